@@ -1,0 +1,30 @@
+/* Reading and removing directories without allocating, so also between fork and exec. */
+#pragma once
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum file_type { FILE_ABSENT, FILE_REGULAR, FILE_DIRECTORY, FILE_SYMLINK, FILE_SPECIAL };
+
+enum file_type file_type_at(int dir_fd, const char *path); /* Follows no final symlink. */
+
+struct dir {
+    int fd;
+    int error;        /* Why dir_next() ended early, or 0. */
+    const char *name; /* The current entry. */
+    enum file_type type;
+    size_t offset, filled;
+    alignas(8) char buffer[4096];
+};
+
+/* Follows no final symlink. dir_close() is due whether or not this succeeds. */
+int dir_open(struct dir *dir, int parent_fd, const char *path);
+void dir_close(struct dir *dir);
+#define AUTO_DIR __attribute__((cleanup(dir_close)))
+
+/* Moves to the next entry other than "." and "..". */
+bool dir_next(struct dir *dir);
+
+/* Removes a tree that a command has filled, following no symlink. */
+int dir_remove_tree(int parent_fd, const char *name);

@@ -1,0 +1,77 @@
+/* Errors with stable codes. */
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define SEE_DOCTOR "run `cordon doctor` to see what this host allows"
+
+static const struct {
+    const char *name;
+    const char *remedy;
+} codes[CORDON_E_COUNT] = {
+    [CORDON_E_USAGE] = { "usage", "see `cordon --help`" },
+    [CORDON_E_MEMORY] = { "out-of-memory", "free some memory" },
+    [CORDON_E_PATH] = { "bad-path", "correct the path" },
+    [CORDON_E_PATTERN] = { "bad-pattern", "correct the pattern" },
+    [CORDON_E_WORKSPACE] = { "bad-workspace", "give --workspace an existing directory" },
+    [CORDON_E_WORKSPACE_WIDE] = { "workspace-too-wide", "name a project directory with --workspace" },
+    [CORDON_E_CWD] = { "bad-cwd", "change to a directory that exists and that you may enter" },
+    [CORDON_E_CWD_NOT_ALLOWED] = { "cwd-not-allowed", "allow it with --read" },
+    [CORDON_E_SYMLINK] = { "untrusted-symlink", "name the link's target instead" },
+    [CORDON_E_UNENFORCEABLE] = { "rule-unenforceable", "drop the rule, or pass --best-effort" },
+    [CORDON_E_LOST] = { "protection-lost", SEE_DOCTOR },
+    [CORDON_E_UNSUPPORTED] = { "backend-unsupported", "use --backend auto" },
+    [CORDON_E_NO_BACKEND] = { "no-backend", SEE_DOCTOR },
+    [CORDON_E_OUTPUT] = { "output-failed", "check where standard output goes" },
+    [CORDON_E_REPORT] = { "report-failed", "send the report somewhere that can be written" },
+    [CORDON_E_SCRATCH] = { "scratch-failed", "set TMPDIR to a directory that can be written" },
+    [CORDON_E_DESCRIPTORS] = { "descriptors-failed", "close the descriptor before starting cordon" },
+    [CORDON_E_TERMINAL] = { "terminal-failed", "check /dev/ptmx, or use --ask-command" },
+    [CORDON_E_SPAWN] = { "spawn-failed", "check the limits on processes and open files (`ulimit -a`)" },
+    [CORDON_E_NAMESPACES] = { "namespaces-refused", "use --backend auto, or " SEE_DOCTOR },
+    [CORDON_E_ID_MAP] = { "id-map-failed", "use --backend auto, or " SEE_DOCTOR },
+    [CORDON_E_MOUNT] = { "mount-failed", "use --backend landlock, or " SEE_DOCTOR },
+    [CORDON_E_PROC] = { "proc-failed", "pass --no-proc" },
+    [CORDON_E_ROOT] = { "root-failed", "use --backend landlock, or " SEE_DOCTOR },
+    [CORDON_E_NETWORK] = { "network-failed", "use --backend landlock, or " SEE_DOCTOR },
+    [CORDON_E_PRIVILEGE] = { "privileges-failed", SEE_DOCTOR },
+    [CORDON_E_LANDLOCK] = { "landlock-failed", SEE_DOCTOR },
+    [CORDON_E_SECCOMP] = { "seccomp-failed", "cordon needs seccomp filters: " SEE_DOCTOR },
+    [CORDON_E_LISTENER] = { "listener-failed", "pass --no-supervisor" },
+    [CORDON_E_SUPERVISOR] = { "supervisor-died", "run the command again" },
+    [CORDON_E_NOT_EXECUTABLE] = { "not-executable", "check the file's mode and its first line" },
+    [CORDON_E_NOT_FOUND] = { "not-found", "check the name and PATH" },
+};
+
+const char *error_code_name(enum cordon_code code)
+{
+    return code > 0 && code < CORDON_E_COUNT ? codes[code].name : "unknown";
+}
+
+void error_format(struct cordon_error *err, enum cordon_code code, int os_error, const char *format, ...)
+{
+    enum { TAIL_BYTES = 400 };
+    int saved = errno;
+    char whole[4 * 4096];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(whole, sizeof whole, format, arguments);
+    va_end(arguments);
+    size_t length = strlen(whole);
+    if (os_error)
+        snprintf(whole + length, sizeof whole - length, ": %s; %s", strerror(os_error), codes[code].remedy);
+
+    /* A long path loses its middle, so that the remedy at the end survives. */
+    length = strlen(whole);
+    if (length < sizeof err->message)
+        memcpy(err->message, whole, length + 1);
+    else
+        snprintf(err->message, sizeof err->message, "%.*s...%s", TAIL_BYTES, whole, whole + length - TAIL_BYTES);
+    err->code = code;
+    err->os_error = os_error;
+    errno = saved;
+}

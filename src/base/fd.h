@@ -1,0 +1,28 @@
+/* File descriptors. These return -1 with errno, and all but fd_load() are safe between fork and exec. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/arena.h"
+
+void fd_close(int *fd); /* Leaves -1 behind and keeps errno. */
+#define AUTO_CLOSE __attribute__((cleanup(fd_close)))
+int fd_take(int *fd);
+
+int fd_write_all(int fd, const void *bytes, size_t length);
+
+/* openat2(), always close-on-exec. */
+int fd_open_resolving(int dir_fd, const char *path, int flags, mode_t mode, uint64_t resolve);
+/* An O_PATH descriptor for exactly this path: a symlink on the way is an error, and one at the end is the result. */
+int fd_open_exact(int dir_fd, const char *path);
+
+/* One read() of a small file, NUL-terminated. It never blocks on a FIFO. */
+ssize_t fd_read_small(int dir_fd, const char *path, char *buffer, size_t size);
+/* A whole regular file of at most `limit` bytes, NUL-terminated. */
+ssize_t fd_load(struct arena *arena, int dir_fd, const char *path, size_t limit, char **out);
+
+/* Writes prefix, number and suffix into `buffer`, as in "/proc/12/cwd". */
+enum { FD_NAME_BYTES = 64 };
+const char *fd_numbered_name(char buffer[FD_NAME_BYTES], const char *prefix, unsigned number, const char *suffix);

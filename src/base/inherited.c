@@ -1,0 +1,72 @@
+/* The descriptors that a command would inherit from this process. */
+#include "base/inherited.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "base/dir.h"
+#include "base/fd.h"
+#include "base/path.h"
+
+enum { PSEUDOTERMINAL_MAJOR = 136 };
+
+/* The path that leads to this same file, or NULL. */
+static const char *path_of(struct arena *arena, int fd, const struct stat *status)
+{
+    char link[FD_NAME_BYTES];
+    char path[PATH_MAX] = "";
+    struct stat found;
+
+    if (readlink(fd_numbered_name(link, "/proc/self/fd/", (unsigned)fd, ""), path, sizeof path - 1) < 0 ||
+        stat(path, &found) < 0 || found.st_dev != status->st_dev || found.st_ino != status->st_ino)
+        return NULL;
+    return S_ISDIR(status->st_mode) || path_within(path, "/dev/pts") ? arena_strdup(arena, path) : NULL;
+}
+
+static int consider(struct arena *arena, int fd, inherited_list *out, struct cordon_error *err)
+{
+    struct stat status;
+
+    if (fcntl(fd, F_GETFD) != 0)
+        return 0;
+    if (fstat(fd, &status) < 0)
+        return error_from_errno(err, CORDON_E_DESCRIPTORS, "cannot examine descriptor %d", fd);
+
+    struct inherited *file = LIST_ADD(arena, *out);
+    if (!file)
+        return error_no_memory(err);
+    *file = (struct inherited){ fd, fcntl(fd, F_GETFL), status.st_mode, status.st_dev, status.st_ino, NULL };
+    if (S_ISDIR(status.st_mode) || (S_ISCHR(status.st_mode) && major(status.st_rdev) == PSEUDOTERMINAL_MAJOR))
+        file->path = path_of(arena, fd, &status);
+    return 0;
+}
+
+int inherited_find(struct arena *arena, inherited_list *out, struct cordon_error *err)
+{
+    AUTO_DIR struct dir dir;
+
+    *out = (inherited_list){ 0 };
+    dir_open(&dir, AT_FDCWD, "/proc/self/fd");
+    while (dir_next(&dir))
+        if (consider(arena, (int)strtol(dir.name, NULL, 10), out, err) < 0)
+            return -1;
+    if (!dir.error)
+        return 0;
+
+    *out = (inherited_list){ 0 };
+    for (long fd = 0, limit = sysconf(_SC_OPEN_MAX); fd < limit; fd++)
+        if (consider(arena, (int)fd, out, err) < 0)
+            return -1;
+    return 0;
+}
+
+int inherited_reserve_standard(struct cordon_error *err)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH | O_CLOEXEC) != fd)
+            return error_from_errno(err, CORDON_E_SPAWN, "cannot reserve descriptor %d", fd);
+    return 0;
+}

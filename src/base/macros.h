@@ -1,0 +1,9 @@
+/* Small macros that every layer uses. */
+#pragma once
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Walks a pointer over anything that has `items` and `count`. */
+#define EACH(item, list)                                                                                               \
+    for (__typeof__((list).items + 0) item = (list).items; (item) && (item) < (list).items + (list).count; (item)++)

@@ -1,0 +1,84 @@
+/* Turns a spelling into the canonical path of a file that need not exist. */
+#include "base/resolve.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+
+enum { MAX_LINKS = 40 }; /* The kernel's limit. */
+
+/* Replaces the symlink at the end of `path` by its target, which goes in front of `*rest`. */
+static int follow(struct arena *arena, char path[PATH_MAX], const char **rest, struct resolved *out)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target - 1);
+
+    if (length < 0)
+        return -1;
+    if (out->links.count == MAX_LINKS) {
+        errno = ELOOP;
+        return -1;
+    }
+    struct link found = { arena_strdup(arena, path), arena_strndup(arena, target, (size_t)length) };
+    *rest = found.path && found.target ? arena_printf(arena, "%s/%s", found.target, *rest) : NULL;
+    struct link *link = *rest ? LIST_ADD(arena, out->links) : NULL;
+    if (!link)
+        return -1;
+    *link = found;
+    out->type = FILE_DIRECTORY;
+    path_pop(path);
+    return found.target[0] == '/' ? path_copy(path, "/") : 0;
+}
+
+static int descend(char path[PATH_MAX], const char *name, size_t length, struct resolved *out)
+{
+    size_t parent_length = strlen(path);
+
+    if (path_push(path, name, length) < 0)
+        return -1;
+    errno = ENOENT;
+    out->type = out->type == FILE_DIRECTORY ? file_type_at(AT_FDCWD, path) : FILE_ABSENT;
+    if (out->type != FILE_ABSENT)
+        return 0;
+    out->missing++;
+    if (errno == EACCES)
+        out->locked_length = parent_length;
+    /* Any other failure leaves it unknown whether there is something to protect. */
+    return errno == ENOENT || errno == EACCES || errno == ENOTDIR ? 0 : -1;
+}
+
+static void ascend(char *path, struct resolved *out)
+{
+    path_pop(path);
+    if (out->missing > 0)
+        out->missing--;
+    if (out->missing == 0)
+        out->locked_length = 0;
+    out->type = out->missing > 0 ? FILE_ABSENT : file_type_at(AT_FDCWD, path);
+}
+
+int resolve_path(struct arena *arena, const char *base, const char *text, struct resolved *out)
+{
+    char path[PATH_MAX];
+
+    *out = (struct resolved){ .type = FILE_DIRECTORY };
+    if (path_copy(path, *text == '/' ? "/" : base) < 0)
+        return -1;
+    for (size_t length; (length = path_component(&text));) {
+        const char *name = text;
+        text += length;
+        if (length == 1 && name[0] == '.')
+            continue;
+        if (length == 2 && name[0] == '.' && name[1] == '.')
+            ascend(path, out);
+        else if (descend(path, name, length, out) < 0)
+            return -1;
+        if (out->type == FILE_SYMLINK && follow(arena, path, &text, out) < 0)
+            return -1;
+    }
+    out->path = arena_strdup(arena, path);
+    return out->path ? 0 : -1;
+}

@@ -1,0 +1,210 @@
+/* A growing string, and the escapes that keep untrusted text plain text. */
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fd.h"
+
+void text_free(struct text *text)
+{
+    free(text->bytes);
+    *text = (struct text){ 0 };
+}
+
+static bool reserve(struct text *text, size_t more)
+{
+    if (text->failed)
+        return false;
+    if (text->bytes && text->length + more < text->capacity)
+        return true;
+    size_t capacity = 2 * (text->length + more) + 128;
+    char *bytes = realloc(text->bytes, capacity);
+    if (!bytes) {
+        text->failed = true;
+        return false;
+    }
+    text->bytes = bytes;
+    text->capacity = capacity;
+    return true;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    if (!reserve(text, length))
+        return;
+    memcpy(text->bytes + text->length, bytes, length);
+    text->length += length;
+    text->bytes[text->length] = '\0';
+}
+
+void text_add(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_printf(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0 || !reserve(text, (size_t)length))
+        return;
+    va_start(arguments, format);
+    vsnprintf(text->bytes + text->length, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    text->length += (size_t)length;
+}
+
+/* The length of the well-formed UTF-8 character at `string`, or 0. */
+static size_t decode(const char *string, uint32_t *out)
+{
+    static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+    const unsigned char *bytes = (const unsigned char *)string;
+
+    if (bytes[0] < 0x80) {
+        *out = bytes[0];
+        return 1;
+    }
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return 0;
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    uint32_t point = bytes[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3f);
+    }
+    if (point < smallest[length] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
+        return 0;
+    *out = point;
+    return length;
+}
+
+static bool is_deceptive(uint32_t point)
+{
+    static const uint32_t ranges[][2] = {
+        { 0x00, 0x1f },     { 0x7f, 0x9f },     { 0xad, 0xad },     { 0x61c, 0x61c },   { 0x180e, 0x180e },
+        { 0x200b, 0x200f }, { 0x2028, 0x202e }, { 0x2060, 0x206f }, { 0xfeff, 0xfeff }, { 0xe0000, 0xe007f },
+    };
+
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (point >= ranges[i][0] && point <= ranges[i][1])
+            return true;
+    return false;
+}
+
+/* The length of the character at `string` if it may be shown as it is, or 0. */
+static size_t visible_length(const char *string)
+{
+    uint32_t point;
+    size_t length = decode(string, &point);
+    return length && !is_deceptive(point) ? length : 0;
+}
+
+static void add_escaped(struct text *text, const char *string, const char *backslashed)
+{
+    while (*string) {
+        size_t length = visible_length(string);
+        if (!length) {
+            text_printf(text, "\\x%02x", (unsigned char)*string++);
+            continue;
+        }
+        if (strchr(backslashed, *string))
+            text_add(text, "\\");
+        text_append(text, string, length);
+        string += length;
+    }
+}
+
+void text_add_visible(struct text *text, const char *string)
+{
+    add_escaped(text, string, "");
+}
+
+void text_add_shell_word(struct text *text, const char *string)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@,";
+    const char *rest = string;
+
+    if (*string && !string[strspn(string, plain)]) {
+        text_add(text, string);
+        return;
+    }
+    for (size_t length; *rest && *rest != '\'' && (length = visible_length(rest));)
+        rest += length;
+    text_add(text, *rest ? "$'" : "'");
+    add_escaped(text, string, *rest ? "\\'" : "");
+    text_add(text, "'");
+}
+
+/* Returns whether the string was well-formed UTF-8. */
+static bool add_json(struct text *text, const char *string)
+{
+    bool exact = true;
+
+    text_add(text, "\"");
+    while (*string) {
+        uint32_t point;
+        size_t length = decode(string, &point);
+        if (!length) {
+            text_printf(text, "\\\\x%02x", (unsigned char)*string++);
+            exact = false;
+            continue;
+        }
+        if (point == '"' || point == '\\')
+            text_printf(text, "\\%c", *string);
+        else if (!is_deceptive(point))
+            text_append(text, string, length);
+        else if (point <= 0xffff)
+            text_printf(text, "\\u%04x", point);
+        else
+            text_printf(text, "\\u%04x\\u%04x", 0xd800 + ((point - 0x10000) >> 10), 0xdc00 + (point & 0x3ff));
+        string += length;
+    }
+    text_add(text, "\"");
+    return exact;
+}
+
+void text_add_json(struct text *text, const char *string)
+{
+    add_json(text, string);
+}
+
+void text_add_json_field(struct text *text, const char *key, const char *value)
+{
+    if (!value)
+        return;
+    text_printf(text, ",\"%s\":", key);
+    if (add_json(text, value))
+        return;
+    text_printf(text, ",\"%sHex\":\"", key);
+    for (; *value; value++)
+        text_printf(text, "%02x", (unsigned char)*value);
+    text_add(text, "\"");
+}
+
+int text_write(const struct text *text, int fd)
+{
+    if (text->failed) {
+        errno = ENOMEM;
+        return -1;
+    }
+    return fd_write_all(fd, text->bytes, text->length);
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+bool text_starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
