@@ -1,0 +1,216 @@
+/* What the parts of src/config share while they put a policy together. */
+#include "config/builder.h"
+
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+int builder_remember(struct builder *builder, string_list *list, const char *text)
+{
+    return string_list_add(builder->arena, list, text) < 0 ? error_no_memory(builder->err) : 0;
+}
+
+/* Reads the file itself: getpwuid() would load libraries on every start. */
+static const char *account_home(struct arena *arena)
+{
+    char buffer[4096];
+    struct passwd entry;
+    struct passwd *found = NULL;
+    uid_t self = geteuid();
+    FILE *file = fopen("/etc/passwd", "rce");
+
+    if (!file)
+        return NULL;
+    while (fgetpwent_r(file, &entry, buffer, sizeof buffer, &found) == 0 && found->pw_uid != self) {
+    }
+    fclose(file);
+    return found ? arena_strdup(arena, found->pw_dir) : NULL;
+}
+
+/* $HOME comes first, but ssh and others look in the account's home whatever $HOME says. */
+static int find_homes(struct builder *builder)
+{
+    const char *spellings[] = { getenv("HOME"), account_home(builder->arena) };
+    string_list *homes = &builder->policy->homes;
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        struct resolved home;
+        if (!spellings[i] || spellings[i][0] != '/' || (homes->count && text_equal(homes->items[0], spellings[i])))
+            continue;
+        if (builder_resolve(builder, "/", spellings[i], &home) < 0)
+            return -1;
+        if (homes->count && (home.type != FILE_DIRECTORY || text_equal(homes->items[0], home.path)))
+            continue;
+        if (builder_remember(builder, homes, home.path) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int find_plantable(struct builder *builder)
+{
+    const char *trees[] = { "/tmp", "/dev/shm", getenv("TMPDIR") };
+    const struct policy *policy = builder->policy;
+
+    for (size_t i = 0; i < COUNT_OF(trees); i++) {
+        struct resolved tree;
+        if (!trees[i] || trees[i][0] != '/' || resolve_path(builder->arena, "/", trees[i], &tree) < 0)
+            continue;
+        if (text_equal(trees[i], "/tmp") || !policy_is_too_wide(policy, tree.path))
+            if (!builder_planted_link(builder, &tree) && builder_remember(builder, &builder->plantable, tree.path) < 0)
+                return -1;
+    }
+    return policy_is_too_wide(policy, policy->cwd) ? 0 : builder_remember(builder, &builder->plantable, policy->cwd);
+}
+
+int builder_start(struct builder *builder)
+{
+    const struct settings *settings = builder->settings;
+    bool full_access = settings->mode == MODE_FULL_ACCESS;
+    char cwd[PATH_MAX];
+
+    if (!getcwd(cwd, sizeof cwd))
+        return error_from_errno(builder->err, CORDON_E_CWD, "cannot find the working directory");
+    if (full_access)
+        builder->policy = policy_new(builder->arena, LEVEL_WRITE, mode_name(settings->mode));
+    else if (settings->strict)
+        builder->policy = policy_new(builder->arena, LEVEL_HIDE, "--strict");
+    else
+        builder->policy = policy_new(builder->arena, LEVEL_READ, "default");
+
+    struct policy *policy = builder->policy;
+    if (!policy)
+        return error_no_memory(builder->err);
+    policy->cwd = arena_strdup(builder->arena, cwd);
+    if (!policy->cwd)
+        return error_no_memory(builder->err);
+    policy->mode = settings->mode;
+    policy->strict = settings->strict && !full_access;
+    policy->network = full_access || settings->network == NETWORK_ON;
+    return find_homes(builder) < 0 ? -1 : find_plantable(builder);
+}
+
+int builder_expand(const struct policy *policy, const char **base, const char **text, struct cordon_error *err)
+{
+    const char *typed = *text;
+
+    *base = policy->cwd;
+    if (!*typed)
+        return error_set(err, CORDON_E_PATH, "a path is empty; check for a variable that is not set");
+    if (typed[0] != '~')
+        return 0;
+    if (typed[1] && typed[1] != '/')
+        return error_set(err, CORDON_E_PATH, "%s: only ~ and ~/ are expanded; write the path out, or start it with ./",
+                         typed);
+    if (!policy->homes.count)
+        return error_set(err, CORDON_E_PATH, "%s: there is no home directory; set HOME", typed);
+    *base = policy->homes.items[0];
+    *text = typed + 1 + strspn(typed + 1, "/");
+    return 0;
+}
+
+int builder_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out)
+{
+    if (resolve_path(builder->arena, base, text, out) < 0)
+        return error_from_errno(builder->err, CORDON_E_PATH, "cannot resolve %s", text);
+    return 0;
+}
+
+int builder_add(struct builder *builder, const struct resolved *where, struct rule rule)
+{
+    rule.path = where->path;
+    rule.type = where->type;
+    rule.missing = where->missing;
+    return !rule.path || policy_add(builder->policy, &rule) < 0 ? error_no_memory(builder->err) : 0;
+}
+
+static int pin(struct builder *builder, const char *path, enum file_type type, const struct rule *protection)
+{
+    bool is_users = protection->origin == ORIGIN_USER;
+    struct rule rule = {
+        .level = LEVEL_READ,
+        .origin = protection->origin,
+        .kind = is_users ? RULE_PIN : RULE_GUARD,
+        .source = is_users ? protection->source : "guard",
+    };
+    return builder_add(builder, &(struct resolved){ .path = path, .type = type }, rule);
+}
+
+static int pin_links(struct builder *builder, const struct resolved *where, const struct rule *protection)
+{
+    EACH(link, where->links)
+        if (pin(builder, link->path, FILE_SYMLINK, protection) < 0)
+            return -1;
+    return 0;
+}
+
+int builder_add_protection(struct builder *builder, const struct resolved *where, struct rule rule)
+{
+    /* Or one command could lock a directory so that what is in it looks absent, and the next unlock it. */
+    if (where->locked_length &&
+        pin(builder, arena_strndup(builder->arena, where->path, where->locked_length), FILE_DIRECTORY, &rule) < 0)
+        return -1;
+    return pin_links(builder, where, &rule) < 0 ? -1 : builder_add(builder, where, rule);
+}
+
+int builder_protect(struct builder *builder, const char *base, const char *text, struct rule rule)
+{
+    struct resolved where;
+
+    if (builder_resolve(builder, base, text, &where) == 0)
+        return builder_add_protection(builder, &where, rule);
+    return builder->err->os_error == ELOOP ? pin_links(builder, &where, &rule) : -1;
+}
+
+int builder_guard(struct builder *builder, const char *base, const char *text)
+{
+    return builder_protect(builder, base, text,
+                           (struct rule){ .level = LEVEL_READ, .kind = RULE_GUARD, .source = "guard" });
+}
+
+int builder_show_links(struct builder *builder, const struct resolved *where)
+{
+    EACH(link, where->links)
+        if (policy_show_link(builder->policy, link->path, link->target) < 0)
+            return error_no_memory(builder->err);
+    return 0;
+}
+
+bool builder_is_plantable(const struct builder *builder, const char *path)
+{
+    EACH(tree, builder->plantable)
+        if (path_within(path, *tree))
+            return true;
+    return false;
+}
+
+const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where)
+{
+    EACH(link, where->links)
+        if (builder_is_plantable(builder, link->path))
+            return link;
+    return NULL;
+}
+
+const struct link *builder_escaping_link(const struct builder *builder, const struct resolved *where)
+{
+    EACH(link, where->links)
+        EACH(tree, builder->plantable)
+            if (path_within(link->path, *tree) && !path_within(where->path, *tree))
+                return link;
+    return NULL;
+}
+
+int builder_refuse_link(struct builder *builder, const struct link *link, const struct resolved *where,
+                        const char *source)
+{
+    return error_set(builder->err, CORDON_E_SYMLINK,
+                     "%s leads through the symlink %s, which a confined command could have made; "
+                     "if you mean %s, name that",
+                     source, link->path, where->path);
+}

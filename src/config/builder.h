@@ -1,0 +1,59 @@
+/* What the parts of src/config share while they put a policy together. */
+#pragma once
+
+#include "base/error.h"
+#include "base/resolve.h"
+#include "config/settings.h"
+
+struct builder {
+    struct arena *arena;
+    const struct settings *settings;
+    struct policy *policy;
+    struct cordon_error *err;
+    string_list plantable; /* Trees where this or an earlier command can make symlinks. */
+    string_list git_dirs;  /* Those that have their guards already. */
+};
+
+/* Finds the working directory, the homes and the temporary directories, and starts a policy with one rule. */
+int builder_start(struct builder *builder);
+
+int builder_remember(struct builder *builder, string_list *list, const char *text);
+/* Splits `~/x` into the home directory and "x", and anything else into the working directory and itself. */
+int builder_expand(const struct policy *policy, const char **base, const char **text, struct cordon_error *err);
+int builder_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out);
+
+/* Adds `rule` at the resolved path. */
+int builder_add(struct builder *builder, const struct resolved *where, struct rule rule);
+/* The same for a rule that withholds something: the way to the path is held in place too. */
+int builder_add_protection(struct builder *builder, const struct resolved *where, struct rule rule);
+/* Resolves and adds a built-in protection. A hostile path that cannot be resolved is held in place instead. */
+int builder_protect(struct builder *builder, const char *base, const char *text, struct rule rule);
+int builder_guard(struct builder *builder, const char *base, const char *text);
+int builder_show_links(struct builder *builder, const struct resolved *where);
+
+bool builder_is_plantable(const struct builder *builder, const char *path);
+/* The first symlink on the way that a confined command could have made, or NULL. */
+const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where);
+/* The first of them that leads out of the tree it was planted in, or NULL. */
+const struct link *builder_escaping_link(const struct builder *builder, const struct resolved *where);
+int builder_refuse_link(struct builder *builder, const struct link *link, const struct resolved *where,
+                        const char *source);
+
+/* builtin.c */
+int builtin_add_system(struct builder *builder);
+int builtin_add_secrets(struct builder *builder);
+int builtin_add_guards(struct builder *builder);
+int builtin_guard_project(struct builder *builder, const char *directory);
+
+/* git.c */
+int git_widen(struct builder *builder);
+int git_add_guards(struct builder *builder);
+
+/* rules.c: the user's rules. Those that pass through a symlink wait until all else is known. */
+struct linked_rule {
+    struct resolved where;
+    struct rule rule;
+};
+typedef LIST_OF(struct linked_rule) linked_rules;
+int rules_add(struct builder *builder, linked_rules *waiting);
+int rules_add_linked(struct builder *builder, const linked_rules *waiting);

@@ -1,0 +1,243 @@
+/* The rules that every confined run has: system directories, devices, secrets and guards. */
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "config/builder.h"
+
+static const struct {
+    const char *path;
+    enum level level;
+    enum rule_kind kind;
+    enum file_type type;
+} system_paths[] = {
+    { "/proc", LEVEL_READ, RULE_PROC, FILE_DIRECTORY },
+    { "/dev", LEVEL_HIDE, RULE_DEV, FILE_DIRECTORY }, /* A disk's device node would show root every hidden file. */
+    { "/dev/pts", LEVEL_WRITE, RULE_TERMINALS, FILE_DIRECTORY },
+    { "/dev/shm", LEVEL_WRITE, RULE_SHARED_MEMORY, FILE_DIRECTORY },
+};
+
+static const char *const devices[] = { "null", "zero", "full", "random", "urandom", "tty", "ptmx" };
+
+static const char *const strict_directories[] = {
+    "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc", "nix/store",
+};
+
+/* Only root can read these, and --strict should not show them to it. */
+static const char *const system_secrets[] = {
+    "shadow",
+    "shadow-",
+    "gshadow",
+    "gshadow-",
+    "ssl/private",
+    "ssh/ssh_host_rsa_key",
+    "ssh/ssh_host_ecdsa_key",
+    "ssh/ssh_host_ed25519_key",
+};
+
+/* A path in the home directory, which a variable can also put elsewhere. */
+struct home_path {
+    const char *path;
+    const char *variable;
+    const char *beneath_variable;
+};
+
+static const struct home_path secrets[] = {
+    { ".ssh", NULL, NULL },
+    { ".aws", NULL, NULL },
+    { ".azure", NULL, NULL },
+    { ".gnupg", NULL, NULL },
+    { ".kube", NULL, NULL },
+    { ".config/gh", "XDG_CONFIG_HOME", "gh" },
+    { ".config/gcloud", "XDG_CONFIG_HOME", "gcloud" },
+    { ".docker/config.json", "DOCKER_CONFIG", "config.json" },
+    { ".netrc", NULL, NULL },
+    { ".git-credentials", NULL, NULL },
+    { ".config/git/credentials", "XDG_CONFIG_HOME", "git/credentials" },
+    { ".pypirc", NULL, NULL },
+    { ".cargo/credentials.toml", "CARGO_HOME", "credentials.toml" },
+    { ".cargo/credentials", "CARGO_HOME", "credentials" },
+    { ".pi/agent/auth.json", "PI_CODING_AGENT_DIR", "auth.json" },
+    { ".codex/auth.json", "CODEX_HOME", "auth.json" },
+    { ".claude/.credentials.json", "CLAUDE_CONFIG_DIR", ".credentials.json" },
+};
+
+static const char *const public_ssh_files[] = { "*.pub", "known_hosts", "config" };
+
+static const struct home_path settings_of_tools[] = {
+    { ".config/cordon", "XDG_CONFIG_HOME", "cordon" },
+    { ".local/state/cordon", "XDG_STATE_HOME", "cordon" },
+    { ".pi", "PI_CODING_AGENT_DIR", "." },
+    { ".codex", "CODEX_HOME", "." },
+    { ".claude", "CLAUDE_CONFIG_DIR", "." },
+    { ".claude.json", NULL, NULL },
+};
+
+static const char *const startup_files[] = {
+    ".profile", ".bashrc",   ".bash_profile", ".bash_login",  ".bash_logout", ".bash_aliases",
+    ".zshenv",  ".zprofile", ".zshrc",        ".zlogin",      ".zlogout",     ".kshrc",
+    ".cshrc",   ".tcshrc",   ".login",        ".config/fish", ".gitconfig",   ".config/git/config",
+};
+
+static const char *const project_files[] = { ".cordon.json", ".pi", ".codex", ".claude", ".mcp.json" };
+
+static const struct rule secret_rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = "secret" };
+static const struct rule system_rule = { .level = LEVEL_READ, .source = "system" };
+
+static int add_if_present(struct builder *builder, const char *base, const char *text, struct rule rule)
+{
+    struct resolved where;
+
+    if (builder_resolve(builder, base, text, &where) < 0)
+        return -1;
+    if (where.type == FILE_ABSENT)
+        return 0;
+    return builder_show_links(builder, &where) < 0 ? -1 : builder_add(builder, &where, rule);
+}
+
+static int add_strict_system(struct builder *builder)
+{
+    for (size_t i = 0; i < COUNT_OF(strict_directories); i++)
+        if (add_if_present(builder, "/", strict_directories[i], system_rule) < 0)
+            return -1;
+    for (size_t i = 0; geteuid() == 0 && i < COUNT_OF(system_secrets); i++)
+        if (add_if_present(builder, "/etc", system_secrets[i], secret_rule) < 0)
+            return -1;
+    /* It is often a link into /run. */
+    return builder->policy->network ? add_if_present(builder, "/etc", "resolv.conf", system_rule) : 0;
+}
+
+int builtin_add_system(struct builder *builder)
+{
+    struct rule device = { .level = LEVEL_WRITE, .kind = RULE_DEVICE, .source = "system" };
+
+    for (size_t i = 0; i < COUNT_OF(system_paths); i++) {
+        struct resolved where = { .path = system_paths[i].path, .type = system_paths[i].type };
+        struct rule rule = { .level = system_paths[i].level, .kind = system_paths[i].kind, .source = "system" };
+        if (builder_add(builder, &where, rule) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < COUNT_OF(devices); i++)
+        if (add_if_present(builder, "/dev", devices[i], device) < 0)
+            return -1;
+    return builder->policy->strict ? add_strict_system(builder) : 0;
+}
+
+static bool is_public_ssh_file(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(public_ssh_files); i++)
+        if (fnmatch(public_ssh_files[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+/* Dotfile managers keep the real file elsewhere and put a symlink in the secret directory. */
+static int add_secret_entry(struct builder *builder, const char *directory, const char *name, bool is_public)
+{
+    struct resolved where;
+
+    if (resolve_path(builder->arena, directory, name, &where) < 0 || where.type != FILE_REGULAR)
+        return 0;
+    if (!is_public)
+        return path_within(where.path, directory) ? 0 : builder_add_protection(builder, &where, secret_rule);
+    if (where.links.count)
+        return builder_show_links(builder, &where);
+    return builder_add(builder, &where, (struct rule){ .level = LEVEL_READ, .source = "public ssh file" });
+}
+
+static int add_secret_entries(struct builder *builder, const char *directory, bool has_public_files)
+{
+    AUTO_DIR struct dir dir;
+
+    dir_open(&dir, AT_FDCWD, directory);
+    while (dir_next(&dir)) {
+        bool is_public = is_public_ssh_file(dir.name);
+        if (is_public ? !has_public_files : dir.type != FILE_SYMLINK)
+            continue;
+        if (add_secret_entry(builder, directory, dir.name, is_public) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int add_secret(struct builder *builder, const char *base, const char *text, bool only_if_present)
+{
+    struct resolved where;
+
+    if (resolve_path(builder->arena, base, text, &where) < 0)
+        return builder_protect(builder, base, text, secret_rule);
+    /* People switch a tool's file off by linking it to /dev/null. */
+    if (where.type == FILE_SPECIAL || (where.type == FILE_ABSENT && only_if_present))
+        return 0;
+
+    bool was_visible = policy_decide(builder->policy, where.path).level != LEVEL_HIDE;
+    if (builder_add_protection(builder, &where, secret_rule) < 0)
+        return -1;
+    if (where.type != FILE_DIRECTORY || policy_decide(builder->policy, where.path).rule->kind != RULE_SECRET)
+        return 0;
+    /* The public files are an exception to this rule alone, not to --strict or the user's --hide. */
+    return add_secret_entries(builder, where.path, was_visible && text_equal(text, ".ssh"));
+}
+
+/* The absolute path that the entry's variable gives, or NULL. */
+static const char *moved_path(const struct home_path *entry, char buffer[PATH_MAX])
+{
+    const char *directory = entry->variable ? getenv(entry->variable) : NULL;
+    return directory && *directory == '/' && path_join(buffer, directory, entry->beneath_variable) == 0 ? buffer : NULL;
+}
+
+int builtin_add_secrets(struct builder *builder)
+{
+    const string_list *homes = &builder->policy->homes;
+    char buffer[PATH_MAX];
+
+    for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        EACH(home, *homes)
+            if (add_secret(builder, *home, secrets[i].path, home != homes->items) < 0)
+                return -1;
+        if (moved_path(&secrets[i], buffer) && add_secret(builder, "/", buffer, false) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int builtin_guard_project(struct builder *builder, const char *directory)
+{
+    for (size_t i = 0; i < COUNT_OF(project_files); i++)
+        if (builder_guard(builder, directory, project_files[i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int guard_startup_files(struct builder *builder, const char *home)
+{
+    char path[PATH_MAX];
+
+    for (size_t i = 0; i < COUNT_OF(startup_files); i++) {
+        if (path_join(path, home, startup_files[i]) < 0 || policy_decide(builder->policy, path).level != LEVEL_WRITE)
+            continue;
+        if (builder_guard(builder, home, startup_files[i]) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int builtin_add_guards(struct builder *builder)
+{
+    char buffer[PATH_MAX];
+
+    for (size_t i = 0; i < COUNT_OF(settings_of_tools); i++) {
+        EACH(home, builder->policy->homes)
+            if (builder_guard(builder, *home, settings_of_tools[i].path) < 0)
+                return -1;
+        if (moved_path(&settings_of_tools[i], buffer) && builder_guard(builder, "/", buffer) < 0)
+            return -1;
+    }
+    EACH(home, builder->policy->homes)
+        if (guard_startup_files(builder, *home) < 0)
+            return -1;
+    return builtin_guard_project(builder, builder->policy->workspace);
+}

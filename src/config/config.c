@@ -1,0 +1,242 @@
+/* Puts the policy together: the mode's rules, the user's, then the built-in protections. */
+#include "config/config.h"
+
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "config/builder.h"
+
+static int resolve_typed(struct builder *builder, const char *text, struct resolved *out)
+{
+    const char *base;
+    return builder_expand(builder->policy, &base, &text, builder->err) < 0 ? -1
+                                                                           : builder_resolve(builder, base, text, out);
+}
+
+/* For an option that opens its path up. A planted link may only lead to where its planter could write anyway. */
+static int resolve_trusted(struct builder *builder, const char *option, const char *text, struct resolved *out)
+{
+    if (resolve_typed(builder, text, out) < 0)
+        return -1;
+    const struct link *link = builder_escaping_link(builder, out);
+    return link ? builder_refuse_link(builder, link, out, option) : 0;
+}
+
+static int add_workspace(struct builder *builder)
+{
+    struct policy *policy = builder->policy;
+    struct resolved where = { .path = policy->cwd, .type = FILE_DIRECTORY };
+    const char *typed = builder->settings->workspace;
+
+    if (typed && resolve_trusted(builder, "--workspace", typed, &where) < 0)
+        return -1;
+    if (where.type != FILE_DIRECTORY)
+        return error_set(builder->err, CORDON_E_WORKSPACE,
+                         "the workspace %s %s; give --workspace an existing directory", where.path,
+                         where.type == FILE_ABSENT ? "does not exist" : "is not a directory");
+    policy->workspace = where.path;
+    if (policy->mode == MODE_FULL_ACCESS)
+        return 0;
+    if (policy_is_too_wide(policy, where.path)) {
+        if (policy->mode == MODE_READ_ONLY)
+            return 0;
+        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
+                         "the workspace %s is or holds the home directory, which is never writable by default; "
+                         "change to a project's directory, name one with --workspace, or use --mode read-only",
+                         where.path);
+    }
+    if (builder_remember(builder, &builder->plantable, where.path) < 0 || builder_show_links(builder, &where) < 0)
+        return -1;
+    if (policy->mode == MODE_READ_ONLY && !policy->strict)
+        return 0;
+    struct rule rule = { .level = policy->mode == MODE_READ_ONLY ? LEVEL_READ : LEVEL_WRITE, .source = "workspace" };
+    return builder_add(builder, &where, rule);
+}
+
+/* Gives the directory that `text` names if it may be a temporary one, else a NULL path. */
+static struct resolved temporary_directory(struct builder *builder, const char *text)
+{
+    struct resolved where;
+
+    if (!text || *text != '/' || resolve_path(builder->arena, "/", text, &where) < 0 || where.type != FILE_DIRECTORY)
+        return (struct resolved){ 0 };
+    if (text_equal(text, "/tmp"))
+        return where;
+    if (policy_is_too_wide(builder->policy, where.path) || builder_escaping_link(builder, &where))
+        return (struct resolved){ 0 };
+    return where;
+}
+
+static int add_shared_temporary(struct builder *builder)
+{
+    struct resolved tmp = temporary_directory(builder, "/tmp");
+    struct resolved tmpdir = temporary_directory(builder, getenv("TMPDIR"));
+
+    if (tmpdir.path && builder_add(builder, &tmpdir, (struct rule){ .level = LEVEL_WRITE, .source = "$TMPDIR" }) < 0)
+        return -1;
+    if (!tmp.path)
+        return 0;
+    EACH(home, builder->policy->homes) {
+        struct resolved where = { .path = *home, .type = file_type_at(AT_FDCWD, *home) };
+        if (where.type == FILE_DIRECTORY && path_within(*home, tmp.path) && !text_equal(*home, tmp.path) &&
+            builder_add(builder, &where, (struct rule){ .level = LEVEL_READ, .source = "home directory" }) < 0)
+            return -1;
+    }
+    return builder_add(builder, &tmp, (struct rule){ .level = LEVEL_WRITE, .source = "temporary directory" });
+}
+
+/* Only names the directories: the back end makes them. */
+static int add_scratch(struct builder *builder)
+{
+    static const char *const parts[] = { "home", "tmp" };
+    struct rule rule = { .level = LEVEL_WRITE, .kind = RULE_SCRATCH, .source = "private directory" };
+    const char *parent = temporary_directory(builder, getenv("TMPDIR")).path;
+    uint64_t random;
+
+    if (!parent)
+        parent = temporary_directory(builder, "/tmp").path;
+    if (getrandom(&random, sizeof random, 0) != sizeof random)
+        return error_from_errno(builder->err, CORDON_E_SCRATCH, "cannot choose a name for the private directories");
+    const char *scratch =
+        arena_printf(builder->arena, "%s/cordon-%012llx", parent ? parent : "/tmp", (unsigned long long)(random >> 16));
+    builder->policy->scratch = scratch;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const char *path = scratch ? arena_printf(builder->arena, "%s/%s", scratch, parts[i]) : NULL;
+        if (builder_add(builder, &(struct resolved){ .path = path, .type = FILE_DIRECTORY }, rule) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int allow_socket(struct builder *builder, const struct resolved *where)
+{
+    struct rule rule = { .level = LEVEL_READ, .source = "allowed socket" };
+
+    if (builder_remember(builder, &builder->policy->sockets, where->path) < 0 || builder_show_links(builder, where) < 0)
+        return -1;
+    if (where->type != FILE_SPECIAL || policy_decide(builder->policy, where->path).level != LEVEL_HIDE)
+        return 0;
+    return builder_add(builder, where, rule);
+}
+
+static int add_sockets(struct builder *builder)
+{
+    const char *agent = getenv("SSH_AUTH_SOCK");
+    struct resolved where;
+
+    EACH(text, builder->settings->allow_sockets) {
+        if (resolve_typed(builder, *text, &where) < 0)
+            return -1;
+        const struct link *link = builder_planted_link(builder, &where);
+        if (link)
+            return builder_refuse_link(builder, link, &where, "--allow-socket");
+        if (where.type != FILE_SPECIAL && where.type != FILE_DIRECTORY)
+            return error_set(
+                builder->err, CORDON_E_PATH,
+                "--allow-socket %s: there is no such socket; start its server first, or name its directory", *text);
+        if (allow_socket(builder, &where) < 0)
+            return -1;
+    }
+    if (!builder->policy->network || !agent || *agent != '/' || resolve_path(builder->arena, "/", agent, &where) < 0 ||
+        where.type != FILE_SPECIAL || builder_planted_link(builder, &where))
+        return 0;
+    return allow_socket(builder, &where);
+}
+
+/* A command that could rewrite the report, or the program that is asked, could approve itself. */
+static int guard_own_file(struct builder *builder, const char *text)
+{
+    struct resolved where;
+
+    if (!text || resolve_typed(builder, text, &where) < 0 || where.type != FILE_REGULAR)
+        return 0;
+    return builder_guard(builder, builder->policy->cwd, *text == '~' ? where.path : text);
+}
+
+static int hide_terminal(struct builder *builder, const char *terminal)
+{
+    struct resolved where = { .path = terminal, .type = FILE_SPECIAL };
+    struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = "the terminal of --ask" };
+
+    return terminal && path_within(terminal, "/dev/pts") ? builder_add(builder, &where, rule) : 0;
+}
+
+static int add_confinement(struct builder *builder, const char *terminal)
+{
+    const struct settings *settings = builder->settings;
+    linked_rules waiting = { 0 };
+
+    if (builtin_add_system(builder) < 0 || (!settings->no_git_root && git_widen(builder) < 0))
+        return -1;
+    if (settings->strict && add_scratch(builder) < 0)
+        return -1;
+    if (!settings->strict && settings->mode == MODE_WORKSPACE_WRITE && add_shared_temporary(builder) < 0)
+        return -1;
+    if (rules_add(builder, &waiting) < 0 || builtin_add_secrets(builder) < 0 || builtin_add_guards(builder) < 0 ||
+        git_add_guards(builder) < 0 || guard_own_file(builder, settings->report_path) < 0 ||
+        guard_own_file(builder, settings->ask_command) < 0 || hide_terminal(builder, terminal) < 0)
+        return -1;
+    return rules_add_linked(builder, &waiting) < 0 ? -1 : add_sockets(builder);
+}
+
+int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,
+                       struct cordon_error *err)
+{
+    struct builder builder = { .arena = arena, .settings = settings, .err = err };
+
+    if (builder_start(&builder) < 0 || add_workspace(&builder) < 0)
+        return -1;
+    if (settings->mode != MODE_FULL_ACCESS && add_confinement(&builder, terminal) < 0)
+        return -1;
+    policy_seal(builder.policy);
+    *out = builder.policy;
+    return 0;
+}
+
+int config_resolve(const struct policy *policy, const char *text, const char **out, struct cordon_error *err)
+{
+    struct builder builder = { .arena = policy->arena, .err = err };
+    struct resolved where;
+    const char *base;
+
+    if (builder_expand(policy, &base, &text, err) < 0 || builder_resolve(&builder, base, text, &where) < 0)
+        return -1;
+    *out = where.path;
+    return 0;
+}
+
+int config_open_report(struct arena *arena, const struct settings *settings, int *out_fd, struct cordon_error *err)
+{
+    struct builder builder = { .arena = arena, .settings = settings, .err = err };
+    const char *text = settings->report_path;
+    struct resolved where;
+
+    if (builder_start(&builder) < 0 || resolve_typed(&builder, text, &where) < 0)
+        return -1;
+    /* A fault in the workspace is for the report to tell, so it must not stop the report from being opened. */
+    if (add_workspace(&builder) == 0 && settings->mode != MODE_FULL_ACCESS && git_widen(&builder) < 0)
+        return -1;
+    const struct link *link = builder_planted_link(&builder, &where);
+    if (link)
+        return builder_refuse_link(&builder, link, &where, "--report");
+    /* /dev/stderr and its kin do not resolve to a path that can be opened. */
+    int flags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY | O_CLOEXEC | (where.links.count ? 0 : O_NOFOLLOW);
+    int fd = open(*text == '~' ? where.path : text, flags, 0666);
+    if (fd < 0)
+        return error_from_errno(err, CORDON_E_REPORT, "cannot open the report %s", text);
+    *out_fd = fd;
+    return 0;
+}
+
+const char *config_state_directory(const struct policy *policy)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+
+    if (state && *state == '/')
+        return arena_printf(policy->arena, "%s/cordon", state);
+    return policy->homes.count ? arena_printf(policy->arena, "%s/.local/state/cordon", policy->homes.items[0]) : NULL;
+}

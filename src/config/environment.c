@@ -1,0 +1,80 @@
+/* The command's environment. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "config/config.h"
+
+/* With a private HOME these would name directories that the command cannot see. */
+static const char *const replaced_when_strict[] = {
+    "HOME", "TMPDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR",
+};
+
+static bool same_name(const char *a, const char *b)
+{
+    size_t length = strcspn(a, "=");
+    return length == strcspn(b, "=") && memcmp(a, b, length) == 0;
+}
+
+static int is_inherited(const struct settings *settings, const struct policy *policy, const char *entry)
+{
+    if (settings->clear_env)
+        return false;
+    for (size_t i = 0; policy->strict && i < COUNT_OF(replaced_when_strict); i++)
+        if (same_name(entry, replaced_when_strict[i]))
+            return false;
+    EACH(pattern, settings->unset_env) {
+        const char *name = arena_strndup(policy->arena, entry, strcspn(entry, "="));
+        if (!name)
+            return -1;
+        if (fnmatch(*pattern, name, 0) == 0)
+            return false;
+    }
+    return true;
+}
+
+static int set(struct arena *arena, string_list *entries, const char *entry)
+{
+    size_t kept = 0;
+
+    if (!entry)
+        return -1;
+    EACH(other, *entries)
+        if (!same_name(*other, entry))
+            entries->items[kept++] = *other;
+    entries->count = kept;
+    return string_list_add(arena, entries, entry);
+}
+
+static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
+{
+    struct arena *arena = policy->arena;
+
+    for (char *const *entry = inherited; *entry; entry++) {
+        int keep = is_inherited(settings, policy, *entry);
+        if (keep < 0 || (keep && string_list_add(arena, out, *entry) < 0))
+            return -1;
+    }
+    if (policy->scratch && (set(arena, out, arena_printf(arena, "HOME=%s/home", policy->scratch)) < 0 ||
+                            set(arena, out, arena_printf(arena, "TMPDIR=%s/tmp", policy->scratch)) < 0))
+        return -1;
+    EACH(setting, settings->env) {
+        const char *entry = strchr(*setting, '=') ? *setting : NULL;
+        for (char *const *other = inherited; !entry && *other; other++)
+            entry = same_name(*other, *setting) ? *other : NULL;
+        if (entry && set(arena, out, entry) < 0)
+            return -1;
+    }
+    return LIST_ADD(arena, *out) ? 0 : -1;
+}
+
+int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,
+                            char ***out, struct cordon_error *err)
+{
+    string_list entries = { 0 };
+
+    if (fill(settings, policy, inherited, &entries) < 0)
+        return error_no_memory(err);
+    *out = (char **)entries.items;
+    return 0;
+}

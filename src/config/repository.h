@@ -1,0 +1,22 @@
+/* Reads the files that tie a git repository together. All of them are an attacker's input. */
+#pragma once
+
+#include "base/resolve.h"
+
+struct repository {
+    const char *root;    /* The work tree. */
+    const char *git_dir; /* Canonical; NULL if `.git` leads to no directory. */
+    bool is_gitfile;
+};
+
+/* Whether `directory` has a `.git` entry of any kind. */
+bool repository_at(struct arena *arena, const char *directory, struct repository *out);
+
+/* Resolves the path that `directory`/`file` holds after `prefix`, relative to `directory`. */
+bool repository_read_pointer(struct arena *arena, const char *directory, const char *file, const char *prefix,
+                             struct resolved *out);
+
+bool repository_has(const char *directory, const char *name, enum file_type type);
+
+/* Whether the nearest repository's index may list `path` or something beneath it. In doubt it says yes. */
+bool repository_may_track(struct arena *arena, const char *path);

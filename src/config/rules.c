@@ -1,0 +1,203 @@
+/* The user's --write, --read and --hide rules, resolved and expanded. */
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "config/builder.h"
+#include "config/glob.h"
+#include "config/repository.h"
+#include "policy/pattern.h"
+
+/* Asking reads git's index, so only so many rules ask. */
+enum { MAX_TRACKING_QUESTIONS = 64 };
+
+struct expansion {
+    struct builder *builder;
+    linked_rules *waiting;
+    glob_patterns patterns;
+    int tracking_questions;
+};
+
+static int commit(struct builder *builder, const struct resolved *where, struct rule rule)
+{
+    if (rule.level != LEVEL_HIDE && builder_show_links(builder, where) < 0)
+        return -1;
+    return rule.level == LEVEL_WRITE ? builder_add(builder, where, rule) : builder_add_protection(builder, where, rule);
+}
+
+static int add_resolved(struct expansion *expansion, const struct resolved *where, struct rule rule)
+{
+    struct builder *builder = expansion->builder;
+
+    if (rule.level == LEVEL_WRITE && !where->links.count && !rule.pattern && where->type != FILE_REGULAR &&
+        builder_remember(builder, &builder->plantable, where->path) < 0)
+        return -1;
+    if (rule.level == LEVEL_HIDE && !rule.pattern && where->type != FILE_ABSENT)
+        rule.tracked = expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
+                       repository_may_track(builder->arena, where->path);
+    if (rule.level == LEVEL_HIDE || !where->links.count)
+        return commit(builder, where, rule);
+
+    struct linked_rule *linked = LIST_ADD(builder->arena, *expansion->waiting);
+    if (!linked)
+        return error_no_memory(builder->err);
+    *linked = (struct linked_rule){ *where, rule };
+    return 0;
+}
+
+static int add_path(struct expansion *expansion, const char *base, const char *text, struct rule rule)
+{
+    struct resolved where;
+    return builder_resolve(expansion->builder, base, text, &where) < 0 ? -1 : add_resolved(expansion, &where, rule);
+}
+
+/* Drops `.` components, and `**` at the end, which a rule covers anyway. */
+static const char *tidy_pattern(struct arena *arena, const char *pattern, bool *is_recursive)
+{
+    char *tidy = arena_alloc(arena, strlen(pattern) + 1);
+    size_t used = 0;
+    size_t kept = 0;
+    bool saw_recursive = false;
+
+    *is_recursive = false;
+    for (size_t length; tidy && (length = path_component(&pattern)); pattern += length) {
+        if (length == 1 && *pattern == '.')
+            continue;
+        if (used)
+            tidy[used++] = '/';
+        memcpy(tidy + used, pattern, length);
+        used += length;
+        saw_recursive |= pattern_is_recursive(pattern, length);
+        if (!pattern_is_recursive(pattern, length)) {
+            kept = used;
+            *is_recursive = saw_recursive;
+        }
+    }
+    if (tidy)
+        tidy[kept] = '\0';
+    return tidy;
+}
+
+static int add_pattern(struct expansion *expansion, const struct resolved *base, const char *pattern, struct rule rule)
+{
+    struct builder *builder = expansion->builder;
+    bool is_recursive;
+
+    pattern = tidy_pattern(builder->arena, pattern, &is_recursive);
+    if (pattern && !*pattern)
+        return add_resolved(expansion, base, rule);
+
+    struct linked_rule *owner = pattern ? arena_alloc(builder->arena, sizeof *owner) : NULL;
+    struct glob_pattern *glob = owner ? LIST_ADD(builder->arena, expansion->patterns) : NULL;
+    if (!glob)
+        return error_no_memory(builder->err);
+    rule.from_pattern = true;
+    *owner = (struct linked_rule){ *base, rule };
+    *glob = (struct glob_pattern){ base->path, pattern, owner };
+    rule.pattern = pattern;
+    return is_recursive ? 0 : add_resolved(expansion, base, rule);
+}
+
+static int add_setting(struct expansion *expansion, const struct rule_setting *setting)
+{
+    struct builder *builder = expansion->builder;
+    struct rule rule = { .level = setting->level, .origin = ORIGIN_USER };
+    struct resolved where;
+    const char *text = setting->text;
+    const char *base;
+
+    if (builder_expand(builder->policy, &base, &text, builder->err) < 0)
+        return -1;
+    const char *pattern = text;
+    for (size_t length; (length = path_component(&pattern)) && !pattern_has_wildcard(pattern, length);)
+        pattern += length;
+    char *literal = arena_strndup(builder->arena, text, (size_t)(pattern - text));
+    rule.source = arena_printf(builder->arena, "--%s %s", level_name(setting->level), setting->text);
+    if (!literal || !rule.source)
+        return error_no_memory(builder->err);
+    pattern_unescape(literal);
+
+    /* A file may really be called "[id]". It is then meant, and for a --write nothing else is. */
+    const char *problem = pattern_problem(pattern);
+    if (!text_equal(literal, text) && resolve_path(builder->arena, base, text, &where) == 0 && !where.missing) {
+        if (add_resolved(expansion, &where, rule) < 0)
+            return -1;
+        if (problem || !*pattern || rule.level == LEVEL_WRITE)
+            return 0;
+    }
+    if (problem)
+        return error_set(builder->err, CORDON_E_PATTERN, "%s: %s; correct it, or escape the character with \\",
+                         rule.source, problem);
+    if (!*pattern)
+        return add_path(expansion, base, literal, rule);
+    return builder_resolve(builder, base, literal, &where) < 0 ? -1 : add_pattern(expansion, &where, pattern, rule);
+}
+
+static int add_match(struct expansion *expansion, const struct glob_match *match)
+{
+    const struct linked_rule *owner = match->owner;
+    struct builder *builder = expansion->builder;
+    struct rule rule = owner->rule;
+    struct resolved where;
+
+    if (match->unlisted && rule.level == LEVEL_WRITE)
+        return 0;
+    if (match->unlisted && rule.level == LEVEL_READ)
+        rule.kind = RULE_PIN;
+    if (builder_resolve(builder, "/", match->path, &where) < 0)
+        return builder->err->os_error == ELOOP ? 0 : -1;
+    EACH(link, owner->where.links) {
+        struct link *inherited = LIST_ADD(builder->arena, where.links);
+        if (!inherited)
+            return error_no_memory(builder->err);
+        *inherited = *link;
+    }
+    return add_resolved(expansion, &where, rule);
+}
+
+int rules_add(struct builder *builder, linked_rules *waiting)
+{
+    struct expansion expansion = { .builder = builder, .waiting = waiting };
+    glob_matches matches = { 0 };
+
+    EACH(setting, builder->settings->rules)
+        if (add_setting(&expansion, setting) < 0)
+            return -1;
+    if (glob_find(builder->arena, &expansion.patterns, &matches) < 0)
+        return error_from_errno(builder->err, CORDON_E_PATTERN, "cannot look for the files that match");
+    EACH(match, matches)
+        if (add_match(&expansion, match) < 0)
+            return -1;
+    EACH(linked, *waiting)
+        if (linked->rule.level == LEVEL_WRITE && builder_remember(builder, &builder->plantable, linked->where.path) < 0)
+            return -1;
+    return 0;
+}
+
+static int add_linked(struct builder *builder, const struct linked_rule *linked)
+{
+    const struct link *link = builder_planted_link(builder, &linked->where);
+    struct verdict now = policy_decide(builder->policy, linked->where.path);
+    struct rule rule = linked->rule;
+
+    /* Whoever planted the link could have written its target as well. */
+    if (!link || (now.rule == builder->policy->root->rule && !builder_escaping_link(builder, &linked->where)))
+        return commit(builder, &linked->where, rule);
+    if (now.level < rule.level)
+        return builder_refuse_link(builder, link, &linked->where, rule.source);
+    /* It changes nothing at its own path, and must not lift a protection beneath it. */
+    if (rule.level == LEVEL_WRITE)
+        return builder_show_links(builder, &linked->where);
+    if (rule.pattern)
+        return builder_refuse_link(builder, link, &linked->where, rule.source);
+    return commit(builder, &linked->where, rule);
+}
+
+int rules_add_linked(struct builder *builder, const linked_rules *waiting)
+{
+    for (enum level level = LEVEL_READ; level <= LEVEL_WRITE; level++)
+        EACH(linked, *waiting)
+            if (linked->rule.level == level && add_linked(builder, linked) < 0)
+                return -1;
+    return 0;
+}

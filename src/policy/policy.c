@@ -1,0 +1,270 @@
+/* Rules, and the one function that decides. */
+#include "policy/policy.h"
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "policy/pattern.h"
+
+enum { FIRST_BUCKET_COUNT = 128 };
+
+static struct node **bucket_for(const struct policy *policy, const struct node *parent, const char *name, size_t length)
+{
+    uint64_t hash = (uintptr_t)parent;
+
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)name[i]) * 0x100000001b3U;
+    return &policy->buckets[(hash ^ hash >> 29) & (policy->bucket_count - 1)];
+}
+
+static struct node *find_child(const struct policy *policy, const struct node *parent, const char *name, size_t length)
+{
+    struct node *node = *bucket_for(policy, parent, name, length);
+
+    while (node && (node->parent != parent || strncmp(node->name, name, length) != 0 || node->name[length]))
+        node = node->next_in_bucket;
+    return node;
+}
+
+static void enter_in_bucket(struct policy *policy, struct node *node)
+{
+    struct node **bucket = bucket_for(policy, node->parent, node->name, strlen(node->name));
+
+    node->next_in_bucket = *bucket;
+    *bucket = node;
+}
+
+static int grow_buckets(struct policy *policy)
+{
+    struct node **old = policy->buckets;
+    size_t old_count = policy->bucket_count;
+    size_t count = old_count ? 4 * old_count : FIRST_BUCKET_COUNT;
+    struct node **buckets = arena_alloc(policy->arena, count * sizeof(struct node *));
+
+    if (!buckets)
+        return -1;
+    policy->buckets = buckets;
+    policy->bucket_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        for (struct node *node = old[i], *next; node; node = next) {
+            next = node->next_in_bucket;
+            enter_in_bucket(policy, node);
+        }
+    }
+    return 0;
+}
+
+static struct node *add_child(struct policy *policy, struct node *parent, const char *path, size_t path_length)
+{
+    if (policy->node_count == policy->bucket_count && grow_buckets(policy) < 0)
+        return NULL;
+    struct node *node = arena_alloc(policy->arena, sizeof *node);
+    const char *copy = path[path_length] ? arena_strndup(policy->arena, path, path_length) : path;
+    if (!node || !copy)
+        return NULL;
+    *node = (struct node){
+        .path = copy, .name = path_basename(copy), .parent = parent, .next_sibling = parent->first_child
+    };
+    parent->first_child = node;
+    enter_in_bucket(policy, node);
+    policy->node_count++;
+    return node;
+}
+
+static struct node *make_node(struct policy *policy, const char *path, enum file_type type, size_t missing)
+{
+    struct node *node = policy->root;
+    const char *rest = path;
+    size_t remaining = path_depth(path);
+
+    for (size_t length; (length = path_component(&rest)); rest += length) {
+        struct node *child = find_child(policy, node, rest, length);
+        node = child ? child : add_child(policy, node, path, (size_t)(rest - path) + length);
+        if (!node)
+            return NULL;
+        if (--remaining >= missing && node->type == FILE_ABSENT)
+            node->type = remaining ? FILE_DIRECTORY : type;
+    }
+    if (type != FILE_ABSENT)
+        node->type = type;
+    return node;
+}
+
+struct policy *policy_new(struct arena *arena, enum level root_level, const char *source)
+{
+    struct policy *policy = arena_alloc(arena, sizeof *policy);
+    struct node *root = arena_alloc(arena, sizeof *root);
+    struct rule rule = { .path = "/", .source = source, .level = root_level, .type = FILE_DIRECTORY };
+
+    if (!policy || !root)
+        return NULL;
+    *root = (struct node){ .path = "/", .name = "" };
+    *policy = (struct policy){ .arena = arena, .root = root };
+    return grow_buckets(policy) < 0 || policy_add(policy, &rule) < 0 ? NULL : policy;
+}
+
+bool rule_is_guard(const struct rule *rule)
+{
+    return rule->kind == RULE_GUARD || rule->kind == RULE_GIT_CONFIG;
+}
+
+/* Between two rules at the same path. */
+static bool outranks(const struct rule *rule, const struct rule *other)
+{
+    if (rule->origin == other->origin)
+        return rule->level < other->level;
+
+    const struct rule *later = rule->origin > other->origin ? rule : other;
+    const struct rule *earlier = later == rule ? other : rule;
+    bool is_protection = earlier->origin == ORIGIN_BUILTIN && earlier->kind != RULE_PLAIN;
+    bool later_wins = !(later->from_pattern && is_protection && later->level > earlier->level);
+    return later_wins == (later == rule);
+}
+
+int policy_add(struct policy *policy, const struct rule *rule)
+{
+    struct rule *copy = arena_alloc(policy->arena, sizeof *copy);
+    struct node *node = copy ? make_node(policy, rule->path, rule->type, rule->missing) : NULL;
+    const struct rule **listed = node ? LIST_ADD(policy->arena, policy->rules) : NULL;
+
+    if (!listed)
+        return -1;
+    *copy = *rule;
+    *listed = copy;
+    if (rule->pattern) {
+        listed = LIST_ADD(policy->arena, policy->patterns);
+        if (!listed)
+            return -1;
+        *listed = copy;
+        return 0;
+    }
+    const struct rule **slot = rule_is_guard(rule) || rule->kind == RULE_PIN ? &node->limit : &node->rule;
+    /* A file that is guarded for two reasons is no longer the deputy's to replace. */
+    if (!*slot || outranks(copy, *slot) || ((*slot)->kind == RULE_GIT_CONFIG && rule->kind == RULE_GUARD))
+        *slot = copy;
+    return 0;
+}
+
+int policy_show_link(struct policy *policy, const char *path, const char *target)
+{
+    struct node *node = make_node(policy, path, FILE_SYMLINK, 0);
+
+    if (!node)
+        return -1;
+    node->link_target = target;
+    return 0;
+}
+
+static enum pattern_relation compare_with_pattern(const struct rule *rule, const char *path)
+{
+    if (path_within(path, rule->path))
+        return pattern_compare(rule->pattern, path + strlen(rule->path));
+    return path_within(rule->path, path) ? PATTERN_BENEATH : PATTERN_APART;
+}
+
+struct ranked {
+    const struct rule *rule;
+    size_t depth;
+};
+
+static void consider(struct ranked *best, const struct rule *rule, size_t depth)
+{
+    if (rule && (!best->rule || depth > best->depth || (depth == best->depth && outranks(rule, best->rule))))
+        *best = (struct ranked){ rule, depth };
+}
+
+struct verdict policy_decide(const struct policy *policy, const char *path)
+{
+    struct ranked best = { policy->root->rule, 0 };
+    struct ranked limit = { 0 };
+    const char *rest = path;
+    size_t depth = 0;
+
+    for (const struct node *node = policy->root; node; depth++) {
+        consider(&best, node->rule, depth);
+        consider(&limit, node->limit, depth);
+        size_t length = path_component(&rest);
+        node = length ? find_child(policy, node, rest, length) : NULL;
+        rest += length;
+    }
+    EACH(pattern, policy->patterns)
+        if (compare_with_pattern(*pattern, path) == PATTERN_COVERS)
+            consider(&best, *pattern, path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
+    if (best.rule->level != LEVEL_HIDE)
+        consider(&best, limit.rule, limit.depth);
+    return (struct verdict){ best.rule->level, best.rule };
+}
+
+static void seal_node(const struct policy *policy, struct node *node)
+{
+    node->protected_below = NULL;
+    for (struct node *child = node->first_child; child; child = child->next_sibling) {
+        seal_node(policy, child);
+        const struct rule *found = child->protected_below;
+        if (child->rule || child->limit) {
+            struct verdict verdict = policy_decide(policy, child->path);
+            found = verdict.level < LEVEL_WRITE ? verdict.rule : found;
+        }
+        /* A guard is named before others, since no grant may lift it. */
+        if (found && (!node->protected_below || rule_is_guard(found)))
+            node->protected_below = found;
+    }
+}
+
+void policy_seal(struct policy *policy)
+{
+    seal_node(policy, policy->root);
+}
+
+const struct node *policy_child(const struct policy *policy, const struct node *parent, const char *name)
+{
+    return find_child(policy, parent, name, strlen(name));
+}
+
+const struct node *policy_find(const struct policy *policy, const char *path)
+{
+    const struct node *node = policy->root;
+
+    for (size_t length; node && (length = path_component(&path)); path += length)
+        node = find_child(policy, node, path, length);
+    return node;
+}
+
+const struct rule *policy_protection_below(const struct policy *policy, const char *path)
+{
+    const struct node *node = policy_find(policy, path);
+
+    if (node && node->protected_below)
+        return node->protected_below;
+    EACH(pattern, policy->patterns)
+        if ((*pattern)->level < LEVEL_WRITE && compare_with_pattern(*pattern, path) == PATTERN_BENEATH)
+            return *pattern;
+    return NULL;
+}
+
+bool policy_is_too_wide(const struct policy *policy, const char *path)
+{
+    EACH(home, policy->homes)
+        if (path_within(*home, path))
+            return true;
+    return strcmp(path, "/") == 0;
+}
+
+bool policy_allows_socket(const struct policy *policy, const char *path)
+{
+    EACH(socket, policy->sockets)
+        if (path_within(path, *socket))
+            return true;
+    return false;
+}
+
+const char *level_name(enum level level)
+{
+    return level == LEVEL_WRITE ? "write" : level == LEVEL_READ ? "read" : "hide";
+}
+
+const char *mode_name(enum mode mode)
+{
+    return mode == MODE_FULL_ACCESS ? "danger-full-access" : mode == MODE_READ_ONLY ? "read-only" : "workspace-write";
+}

@@ -1,0 +1,100 @@
+/* Rules, and the one function that decides. No I/O: every path here is canonical already. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "base/dir.h"
+
+enum level { LEVEL_HIDE, LEVEL_READ, LEVEL_WRITE };
+enum mode { MODE_WORKSPACE_WRITE, MODE_READ_ONLY, MODE_FULL_ACCESS };
+
+/* At the same path, the later origin wins. */
+enum origin { ORIGIN_BUILTIN, ORIGIN_USER, ORIGIN_GRANT };
+
+enum rule_kind {
+    RULE_PLAIN,
+    RULE_SECRET,
+    /* These three only take write access away: they never reveal what another rule hides. */
+    RULE_GUARD,
+    RULE_GIT_CONFIG, /* A guard that the deputy may replace with harmless content. */
+    RULE_PIN,        /* Holds in place a symlink or a locked directory on the way to the user's protected path. */
+    /* These are the sandbox's own where it has a mount namespace. */
+    RULE_DEV,
+    RULE_DEVICE,
+    RULE_TERMINALS,
+    RULE_PROC,
+    RULE_SHARED_MEMORY,
+    RULE_SCRATCH,
+};
+
+struct rule {
+    const char *path;
+    const char *pattern; /* If set, the rule is about whatever matches this beneath `path`, now or later. */
+    const char *source;  /* Where it came from, as users see it: "workspace", "guard", "--hide .env". */
+    enum level level;
+    enum origin origin;
+    enum rule_kind kind;
+    enum file_type type; /* What was at `path` when the policy was made. */
+    size_t missing;      /* How many components at the end of `path` were absent. */
+    bool from_pattern;   /* A wildcard never lifts a built-in rule at the same path. */
+    bool tracked;        /* Git tracks it, so hiding it must not change what stat() says. */
+};
+
+struct verdict {
+    enum level level;
+    const struct rule *rule;
+};
+
+/* The paths that rules name, and their ancestors, as a tree. */
+struct node {
+    const char *path;
+    const char *name;
+    struct node *parent, *first_child, *next_sibling, *next_in_bucket;
+    enum file_type type;
+    const struct rule *rule, *limit;
+    const char *link_target;            /* A symlink that must exist even where its directory is hidden. */
+    const struct rule *protected_below; /* Some rule that withholds writing strictly beneath this node. */
+};
+
+#define EACH_CHILD(child, of) for (const struct node *child = (of)->first_child; child; (child) = (child)->next_sibling)
+
+struct policy {
+    struct arena *arena;
+    enum mode mode;
+    bool strict;
+    bool network;
+    const char *workspace;
+    const char *cwd;
+    const char *scratch; /* Holds the private HOME and TMPDIR of --strict. */
+    string_list homes;
+    string_list sockets; /* The host's Unix sockets that stay open. */
+    LIST_OF(const struct rule *) rules;
+    LIST_OF(const struct rule *) patterns;
+    struct node *root;
+    struct node **buckets;
+    size_t bucket_count, node_count;
+};
+
+/* The policy lives in the arena and starts with one rule, for "/". These fail only when memory runs out. */
+struct policy *policy_new(struct arena *arena, enum level root_level, const char *source);
+/* Copies the rule, but not its strings. */
+int policy_add(struct policy *policy, const struct rule *rule);
+int policy_show_link(struct policy *policy, const char *path, const char *target);
+/* Due after the last change, before policy_protection_below() or a plan. */
+void policy_seal(struct policy *policy);
+
+struct verdict policy_decide(const struct policy *policy, const char *path);
+
+/* A rule that withholds writing somewhere strictly beneath `path`, or NULL. A literal rule is preferred. */
+const struct rule *policy_protection_below(const struct policy *policy, const char *path);
+const struct node *policy_find(const struct policy *policy, const char *path);
+const struct node *policy_child(const struct policy *policy, const struct node *parent, const char *name);
+
+/* Whether this is "/", a home directory or an ancestor of one. */
+bool policy_is_too_wide(const struct policy *policy, const char *path);
+bool policy_allows_socket(const struct policy *policy, const char *path);
+
+bool rule_is_guard(const struct rule *rule);
+const char *level_name(enum level level);
+const char *mode_name(enum mode mode);
