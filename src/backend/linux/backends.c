@@ -1,0 +1,127 @@
+/* Linux's two back ends, as tables of steps. */
+#include <fcntl.h>
+#include <net/if.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "backend/linux/linux.h"
+#include "base/fd.h"
+
+static int prepare(struct sandbox *sandbox, struct cordon_error *err)
+{
+    if (sandbox->plan->backend == BACKEND_NAMESPACES && identity_prepare_maps(sandbox, err) < 0)
+        return -1;
+    return ruleset_create(sandbox, err) < 0 ? -1 : filter_build(sandbox, err);
+}
+
+static pid_t fork_into_namespaces(struct cordon_error *err)
+{
+    unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | SIGCHLD;
+    pid_t pid = (pid_t)syscall(SYS_clone, flags, 0, 0, 0, 0);
+
+    if (pid < 0)
+        return error_from_errno(err, errno == EAGAIN ? CORDON_E_SPAWN : CORDON_E_NAMESPACES,
+                                "cannot create namespaces");
+    return pid;
+}
+
+pid_t backend_fork_plainly(struct cordon_error *err)
+{
+    pid_t pid = _Fork();
+
+    return pid < 0 ? error_from_errno(err, CORDON_E_SPAWN, "cannot start a process") : pid;
+}
+
+static int isolate_network(struct sandbox *sandbox)
+{
+    struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
+
+    if (sandbox->plan->network != NETWORK_NAMESPACE)
+        return 0;
+    if (unshare(CLONE_NEWNET) < 0)
+        return -1;
+    AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return fd < 0 ? -1 : ioctl(fd, SIOCSIFFLAGS, &loopback);
+}
+
+static const struct step namespace_steps[] = {
+    { CORDON_E_ID_MAP, "map the user's ids", identity_map_self },
+    { CORDON_E_MOUNT, "mount in a user namespace", view_detach },
+    { CORDON_E_MOUNT, "mount", view_build },
+    { CORDON_E_ROOT, "change to the sandbox's root", view_enter },
+    /* The dearest step, so it comes after those that a host is likely to refuse. */
+    { CORDON_E_NETWORK, "set up a private network", isolate_network },
+    { CORDON_E_LANDLOCK, "add a Landlock rule", ruleset_add_inside_rules },
+    { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_privileges },
+    /* Both lead into the host's mounts until they are opened again, which must need no privilege. */
+    { CORDON_E_CWD, "enter the working directory", view_enter_cwd },
+    { CORDON_E_DESCRIPTORS, "open an inherited directory again inside the sandbox", view_reopen_directories },
+};
+
+static const struct step landlock_steps[] = {
+    { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_privileges },
+};
+
+/* Not the keeper's steps: outside the command's Landlock domain, it is safe from the command's signals and ptrace. */
+static const struct step command_steps[] = {
+    { CORDON_E_LANDLOCK, "enforce the Landlock rules", ruleset_enforce },
+    { CORDON_E_SECCOMP, "load the seccomp filter", filter_load }, /* Last, so that it traps no set-up call. */
+};
+
+static const struct backend namespaces = {
+    .prepare = prepare,
+    .fork = fork_into_namespaces,
+    .admit = identity_map_root,
+    .equip = ruleset_add_host_rules,
+    .keeper = { namespace_steps, COUNT_OF(namespace_steps) },
+    .command = { command_steps, COUNT_OF(command_steps) },
+    .keeper_is_init = true,
+};
+
+static const struct backend landlock = {
+    .prepare = prepare,
+    .fork = backend_fork_plainly,
+    .equip = ruleset_add_host_rules,
+    .keeper = { landlock_steps, COUNT_OF(landlock_steps) },
+    .command = { command_steps, COUNT_OF(command_steps) },
+};
+
+const struct backend *backend_for(const struct plan *plan)
+{
+    return plan->backend == BACKEND_NAMESPACES ? &namespaces : &landlock;
+}
+
+void sandbox_release(struct sandbox *sandbox)
+{
+    fd_close(&sandbox->ruleset_fd);
+    fd_close(&sandbox->root_fd);
+    fd_close(&sandbox->listener_fd);
+}
+
+/* The supervisor finds a caller by its number, so /proc must belong to this PID namespace. */
+static bool proc_is_ours(void)
+{
+    char self[16] = "";
+    return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
+}
+
+void backend_survey(const inherited_list *inherited, struct host *out)
+{
+    *out = (struct host){
+        .landlock_abi = ruleset_kernel_abi(),
+        .namespaces = true,
+        .fresh_proc = true,
+        /* With nothing to work on, these calls fail in these ways unless a filter refuses them first. */
+        .listener = false && syscall(SYS_openat2, -1, "", NULL, 0) < 0 && errno == EINVAL && proc_is_ours(),
+        .fetches_fds = syscall(SYS_pidfd_getfd, -1, -1, 0) < 0 && errno == EBADF,
+        .is_root = geteuid() == 0,
+    };
+    EACH(file, *inherited)
+        out->inherits_read_only_file |= S_ISREG(file->mode) && (file->flags & O_ACCMODE) == O_RDONLY;
+}

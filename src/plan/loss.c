@@ -1,0 +1,70 @@
+/* The protections that a run can lack. */
+#include "plan/loss.h"
+
+static const struct {
+    const char *name;
+    const char *meaning;
+    const char *needs;
+} losses[LOSS_COUNT] = {
+    [LOSS_PID_ISOLATION] = { "pid-isolation", "the host's processes are visible", "namespaces and a fresh /proc" },
+    [LOSS_SIGNALS] = { "signals", "host processes can be signalled", "Landlock ABI 6, in Linux 6.12" },
+    [LOSS_IPC] = { "ipc", "shared memory and message queues are the host's", "namespaces" },
+    [LOSS_TERMINALS] = { "terminals", "your other terminals can be opened", "namespaces" },
+    [LOSS_METADATA] = { "metadata", "modes, owners, times and attributes can be changed anywhere",
+                        "namespaces or the supervisor" },
+    [LOSS_TRUNCATION] = { "truncation", "files can be emptied anywhere", "the supervisor or Landlock ABI 3" },
+    [LOSS_GUARDS] = { "guards", "git hooks and other guarded files can be changed", "namespaces or the supervisor" },
+    [LOSS_ABSENT_GUARDS] = { "absent-guards",
+                             "a guarded file that is absent, or that the host replaces, can be written",
+                             "the supervisor and Landlock" },
+    [LOSS_HIDDEN_NAMES] = { "hidden-names", "hidden files cannot be read, but their names can be seen", "namespaces" },
+    [LOSS_SECRETS] = { "secrets", "a secret inside a writable tree can be read", "namespaces or the supervisor" },
+    [LOSS_USER_RULES] = { "user-rules", "one of your rules is not enforced", "a run without --best-effort to name it" },
+    [LOSS_INHERITED_FILES] = { "inherited-files", "a file that is passed in open for reading can be changed",
+                               "the supervisor and Landlock" },
+    [LOSS_HOST_SOCKETS] = { "host-sockets", "the host's Unix sockets can be reached",
+                            "Landlock ABI 9, or the supervisor with pidfd_getfd" },
+    [LOSS_SOCKET_FILES] = { "socket-files", "a socket, though no other file, can be made at a protected name",
+                            "pidfd_getfd" },
+    [LOSS_LOOPBACK] = { "loopback", "with the network off, the command cannot reach its own servers",
+                        "namespaces, or the supervisor with pidfd_getfd" },
+    [LOSS_RENAMES] = { "renames", "renaming across directories gives EXDEV", "Landlock ABI 2, in Linux 5.19" },
+    [LOSS_DENIAL_RECORDS] = { "denial-records", "denials are not reported", "the supervisor" },
+};
+
+const char *loss_name(enum loss loss)
+{
+    return losses[loss].name;
+}
+
+static void add_joined(struct text *out, loss_set set, const char *separator, const char *quote)
+{
+    const char *before = "";
+
+    for (int loss = 0; loss < LOSS_COUNT; loss++) {
+        if (set & LOSS_BIT(loss)) {
+            text_printf(out, "%s%s%s%s", before, quote, losses[loss].name, quote);
+            before = separator;
+        }
+    }
+}
+
+void loss_add_names(struct text *out, loss_set set)
+{
+    add_joined(out, set, ", ", "");
+}
+
+void loss_add_json(struct text *out, loss_set set)
+{
+    text_add(out, "[");
+    add_joined(out, set, ",", "\"");
+    text_add(out, "]");
+}
+
+void loss_add_lines(struct text *out, loss_set set, const char *indent)
+{
+    for (int loss = 0; loss < LOSS_COUNT; loss++)
+        if (set & LOSS_BIT(loss))
+            text_printf(out, "%s%s: %s (needs %s)\n", indent, losses[loss].name, losses[loss].meaning,
+                        losses[loss].needs);
+}

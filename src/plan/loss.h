@@ -1,0 +1,37 @@
+/* The protections that a run can lack. Their names are a public interface. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/text.h"
+
+enum loss {
+    LOSS_PID_ISOLATION,
+    LOSS_SIGNALS,
+    LOSS_IPC,
+    LOSS_TERMINALS,
+    LOSS_METADATA,
+    LOSS_TRUNCATION,
+    LOSS_GUARDS,
+    LOSS_ABSENT_GUARDS,
+    LOSS_HIDDEN_NAMES,
+    LOSS_SECRETS,
+    LOSS_USER_RULES,
+    LOSS_INHERITED_FILES,
+    LOSS_HOST_SOCKETS,
+    LOSS_SOCKET_FILES,
+    LOSS_LOOPBACK,
+    LOSS_RENAMES,
+    LOSS_DENIAL_RECORDS,
+    LOSS_COUNT
+};
+
+typedef unsigned loss_set;
+#define LOSS_BIT(loss) (1U << (loss))
+
+const char *loss_name(enum loss loss);
+
+void loss_add_names(struct text *out, loss_set set); /* "a, b" */
+void loss_add_json(struct text *out, loss_set set);  /* ["a","b"] */
+/* A line for each: what it means, and what would bring the protection back. */
+void loss_add_lines(struct text *out, loss_set set, const char *indent);
