@@ -1,0 +1,158 @@
+/* Picks the subcommand, and prints help and errors. */
+#include "cli/cli.h"
+
+#include <unistd.h>
+
+#include "base/inherited.h"
+#include "base/spelling.h"
+#include "cordon/cordon.h"
+
+#define RUN_USAGE                                                                                                      \
+    "cordon run [OPTIONS] -- COMMAND [ARG...]\n"                                                                       \
+    "       cordon run [OPTIONS] -c STRING"
+
+#define RUN_EXAMPLES                                                                                                   \
+    "  cordon run -- make test                      write only the workspace and /tmp; no network\n"                   \
+    "  cordon run --net on --write ~/.npm -- npm ci allow the network and one more directory\n"                        \
+    "  cordon run --hide '**/.env' -c 'npm test'    keep secrets in the workspace unreadable\n"                        \
+    "  cordon run --ask -- ./install.sh             ask before anything is denied\n"
+
+#define CHECK_EXAMPLE "  cordon check write .git/hooks/pre-commit     would this be allowed, and by which rule?\n"
+#define PLAN_EXAMPLE "  cordon plan --strict                         see the rules that a run would have\n"
+
+static const struct subcommand_entry {
+    const char *name;
+    enum subcommand id;
+    int (*run)(struct invocation *invocation);
+    const char *usage;
+    const char *summary;
+    const char *examples;
+} subcommands[] = {
+    { "run", FOR_RUN, cli_run, RUN_USAGE, "run a command confined", RUN_EXAMPLES },
+    { "check", FOR_CHECK, cli_check, "cordon check [OPTIONS] read|write PATH",
+      "say whether an access is allowed (exit 0) or denied (exit 1)", CHECK_EXAMPLE },
+    { "plan", FOR_PLAN, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
+      PLAN_EXAMPLE },
+    { "doctor", FOR_DOCTOR, cli_doctor, "cordon doctor [--json]",
+      "try each back end, and say how to get what is missing",
+      "  cordon doctor                                see what this host can enforce\n" },
+};
+
+const char *cordon_version(void)
+{
+    return CORDON_VERSION;
+}
+
+int cli_fail(const struct cordon_error *err)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    text_printf(&line, "cordon: %s: ", error_code_name(err->code));
+    text_add_visible(&line, err->message);
+    text_add(&line, "\n");
+    text_write(&line, STDERR_FILENO);
+    return EXIT_CORDON_FAILED;
+}
+
+int cli_print(const struct text *text, int status)
+{
+    struct cordon_error err;
+
+    if (text_write(text, STDOUT_FILENO) == 0)
+        return status;
+    error_format(&err, CORDON_E_OUTPUT, errno, "cannot write to standard output");
+    return cli_fail(&err);
+}
+
+static int print_overview(void)
+{
+    AUTO_TEXT struct text out = { 0 };
+
+    text_add(&out, "cordon runs a command that can write its workspace and nothing else.\n\n");
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        text_printf(&out, "%s %s\n", i ? "      " : "Usage:", subcommands[i].usage);
+    text_add(&out, "       cordon -c STRING | --version\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        text_printf(&out, "  %-7s %s\n", subcommands[i].name, subcommands[i].summary);
+    text_add(&out, "\nOptions:\n");
+    options_add_help(&out, FOR_RUN | FOR_PLAN);
+    text_add(&out, "\nExamples:\n");
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        text_add(&out, subcommands[i].examples);
+    text_add(&out, "\nThe exit status is the command's; 124 means a time-out, and 125 that the command did not run.\n"
+                   "See cordon(1).\n");
+    return cli_print(&out, 0);
+}
+
+static int print_help(const struct subcommand_entry *subcommand)
+{
+    AUTO_TEXT struct text out = { 0 };
+
+    text_printf(&out, "cordon %s: %s.\n\nUsage: %s\n\nOptions:\n", subcommand->name, subcommand->summary,
+                subcommand->usage);
+    options_add_help(&out, subcommand->id);
+    text_printf(&out, "\nExamples:\n%s", subcommand->examples);
+    return cli_print(&out, 0);
+}
+
+static int print_version(void)
+{
+    AUTO_TEXT struct text out = { 0 };
+
+    text_printf(&out, "cordon %s\n", cordon_version());
+    return cli_print(&out, 0);
+}
+
+static int dispatch(const struct subcommand_entry *subcommand, char **arguments)
+{
+    AUTO_ARENA struct arena arena = { 0 };
+    struct invocation invocation = { .arena = &arena };
+    string_list copy = { 0 }; /* The parser reorders it, and ps shows the original. */
+    struct cordon_error err;
+    int result = 0;
+
+    for (; *arguments && result == 0; arguments++)
+        result = string_list_add(&arena, &copy, *arguments);
+    if (result < 0 || !LIST_ADD(&arena, copy)) {
+        (void)error_no_memory(&err);
+        return cli_fail(&err);
+    }
+    options_parse((char **)copy.items, subcommand->id, &invocation);
+    if (invocation.help)
+        return print_help(subcommand);
+    /* `run` puts its mistakes in the report too. */
+    if (invocation.mistake.code && subcommand->id != FOR_RUN)
+        return cli_fail(&invocation.mistake);
+    return subcommand->run(&invocation);
+}
+
+int cordon_main(int argc, char **argv)
+{
+    const char *first = argc > 1 ? argv[1] : "";
+    struct nearest nearest = { .typed = first };
+    struct cordon_error err;
+
+    if (inherited_reserve_standard(&err) < 0)
+        return cli_fail(&err);
+    if (text_equal(first, "-c"))
+        return dispatch(&subcommands[0], argv + 1);
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++) {
+        if (text_equal(first, subcommands[i].name))
+            return dispatch(&subcommands[i], argv + 2);
+        spelling_consider(&nearest, subcommands[i].name);
+    }
+    if (text_equal(first, "--help") || text_equal(first, "-h") || text_equal(first, "help"))
+        return print_overview();
+    if (text_equal(first, "--version"))
+        return print_version();
+
+    if (argc < 2)
+        error_format(&err, CORDON_E_USAGE, 0, "no command given; try `cordon run -- make`, or see `cordon --help`");
+    else if (nearest.word)
+        error_format(&err, CORDON_E_USAGE, 0, "unknown command '%s'; did you mean `cordon %s`?", first, nearest.word);
+    else
+        error_format(&err, CORDON_E_USAGE, 0,
+                     "unknown command '%s'; to run a program, use `cordon run -- PROGRAM`, or see `cordon --help`",
+                     first);
+    return cli_fail(&err);
+}

@@ -1,0 +1,178 @@
+/* cordon doctor: tries each back end, and says what works, what is lost and how to get it. */
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "backend/diagnosis.h"
+#include "cli/cli.h"
+#include "cordon/cordon.h"
+#include "process/launch.h"
+
+struct trial {
+    enum backend_id backend;
+    bool works;
+    loss_set lost;
+    struct cordon_error failure;
+    const struct diagnosis *diagnosis;
+};
+
+struct findings {
+    struct utsname system;
+    int landlock_abi;
+    struct trial trials[2];
+    const struct trial *chosen;
+    string_list secret_variables;
+};
+
+static const char *const secret_names[] = {
+    "*TOKEN*",   "*SECRET*", "*PASSWORD*",   "*PASSWD*",      "*PASSPHRASE*", "*CREDENTIAL*",
+    "*API_KEY*", "*APIKEY*", "*ACCESS_KEY*", "*PRIVATE_KEY*", "*_KEY",        "*_PAT",
+};
+
+/* What the default policy would lose in a repository, with a secret in the home directory. */
+static loss_set usual_losses(const struct plan *plan)
+{
+    loss_set lost = plan->lost;
+
+    if (!plan->deputy_guards)
+        lost |= LOSS_BIT(LOSS_ABSENT_GUARDS);
+    if (plan->backend == BACKEND_LANDLOCK)
+        lost |= LOSS_BIT(LOSS_HIDDEN_NAMES) | (plan->deputy_guards ? 0 : LOSS_BIT(LOSS_GUARDS));
+    return lost;
+}
+
+/* Read-only mode works in any directory, and tries the same mechanisms. */
+static void try_backend(struct arena *arena, struct trial *trial)
+{
+    struct settings settings = { .mode = MODE_READ_ONLY, .backend = trial->backend };
+    struct launch launch;
+
+    trial->works = launch_try(arena, &settings, &launch, &trial->failure) == 0;
+    if (trial->works)
+        trial->lost = usual_losses(&launch.plan);
+    else
+        trial->diagnosis = diagnose(trial->backend, &trial->failure);
+}
+
+static bool looks_secret(const char *name, const char *value)
+{
+    for (size_t i = 0; *value && i < COUNT_OF(secret_names); i++)
+        if (fnmatch(secret_names[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return fnmatch("*://*:*@*", value, 0) == 0; /* A URL with a password. */
+}
+
+static int examine(struct arena *arena, struct findings *findings, struct cordon_error *err)
+{
+    struct host host;
+
+    uname(&findings->system);
+    backend_survey(&(inherited_list){ 0 }, &host);
+    findings->landlock_abi = host.landlock_abi;
+    for (char **entry = environ; *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        const char *name = arena_strndup(arena, *entry, length);
+        if (!name || ((*entry)[length] && looks_secret(name, *entry + length + 1) &&
+                      string_list_add(arena, &findings->secret_variables, name) < 0))
+            return error_no_memory(err);
+    }
+    /* The verdict is on the host, not on this directory. */
+    if (chdir("/") < 0)
+        return error_from_errno(err, CORDON_E_CWD, "cannot enter /");
+    for (size_t i = 0; i < COUNT_OF(findings->trials); i++) {
+        try_backend(arena, &findings->trials[i]);
+        if (!findings->chosen && findings->trials[i].works)
+            findings->chosen = &findings->trials[i];
+    }
+    return 0;
+}
+
+static void add_json(struct text *out, const struct findings *findings)
+{
+    text_printf(out, "{\"version\":\"%s\"", cordon_version());
+    text_add_json_field(out, "kernel", findings->system.release);
+    text_printf(out, ",\"landlockAbi\":%d,\"backend\":", findings->landlock_abi);
+    if (findings->chosen)
+        text_add_json(out, backend_name(findings->chosen->backend));
+    else
+        text_add(out, "null");
+    text_add(out, ",\"backends\":[");
+    for (size_t i = 0; i < COUNT_OF(findings->trials); i++) {
+        const struct trial *trial = &findings->trials[i];
+        text_printf(out, "%s{\"name\":\"%s\",\"works\":%s", i ? "," : "", backend_name(trial->backend),
+                    trial->works ? "true" : "false");
+        if (trial->works) {
+            text_add(out, ",\"lost\":");
+            loss_add_json(out, trial->lost);
+        } else {
+            text_add_json_field(out, "code", error_code_name(trial->failure.code));
+            text_add_json_field(out, "message", trial->failure.message);
+            text_add_json_field(out, "cause", trial->diagnosis->cause);
+            text_add_json_field(out, "explanation", trial->diagnosis->explanation);
+            text_add_json_field(out, "fix", trial->diagnosis->fix);
+        }
+        text_add(out, "}");
+    }
+    text_add(out, "],\"secretVariables\":[");
+    EACH(name, findings->secret_variables) {
+        text_add(out, name == findings->secret_variables.items ? "" : ",");
+        text_add_json(out, *name);
+    }
+    text_add(out, "]}\n");
+}
+
+static void add_trial(struct text *out, const struct trial *trial)
+{
+    const char *name = backend_name(trial->backend);
+    char what[sizeof trial->failure.message];
+
+    if (trial->works) {
+        text_printf(out, "\n%s: works, %s\n", name, trial->lost ? "but loses:" : "and nothing is lost");
+        loss_add_lines(out, trial->lost, "  ");
+        return;
+    }
+    /* The message's own remedy is to run this command. */
+    *(char *)mempcpy(what, trial->failure.message, strcspn(trial->failure.message, ";")) = '\0';
+    text_printf(out, "\n%s: does not work (%s: ", name, error_code_name(trial->failure.code));
+    text_add_visible(out, what);
+    text_printf(out, ")\n  why: %s\n  fix: %s\n", trial->diagnosis->explanation, trial->diagnosis->fix);
+}
+
+static void add_text(struct text *out, const struct findings *findings)
+{
+    text_printf(out, "cordon %s on Linux %s, Landlock ABI %d\n", cordon_version(), findings->system.release,
+                findings->landlock_abi);
+    for (size_t i = 0; i < COUNT_OF(findings->trials); i++)
+        add_trial(out, &findings->trials[i]);
+    if (findings->chosen)
+        text_printf(out, "\n`cordon run` uses %s here.\n", backend_name(findings->chosen->backend));
+    else
+        text_add(out, "\nNo back end works here, so `cordon run` refuses to run commands.\n");
+    if (findings->secret_variables.count)
+        text_add(out, "\nCommands inherit these variables, which look like secrets; remove them with --unset-env:\n");
+    EACH(name, findings->secret_variables) {
+        text_add(out, "  ");
+        text_add_visible(out, *name);
+        text_add(out, "\n");
+    }
+}
+
+int cli_doctor(struct invocation *invocation)
+{
+    AUTO_TEXT struct text out = { 0 };
+    struct findings findings = { .trials = { { .backend = BACKEND_NAMESPACES }, { .backend = BACKEND_LANDLOCK } } };
+    struct cordon_error err;
+
+    if (invocation->operands[0]) {
+        error_format(&err, CORDON_E_USAGE, 0, "doctor takes no arguments; drop '%s'", invocation->operands[0]);
+        return cli_fail(&err);
+    }
+    if (examine(invocation->arena, &findings, &err) < 0)
+        return cli_fail(&err);
+    if (invocation->json)
+        add_json(&out, &findings);
+    else
+        add_text(&out, &findings);
+    return cli_print(&out, findings.chosen ? 0 : 1);
+}

@@ -1,0 +1,63 @@
+/*
+ * Tells the user, once, of each protection that runs on this host lack. The names already told are kept in
+ * $XDG_STATE_HOME/cordon/losses-seen-1, one on each line; the number is the format's version.
+ */
+#include "cli/notice.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "config/config.h"
+
+static loss_set read_seen(const char *path)
+{
+    char text[4096];
+    loss_set seen = 0;
+
+    fd_read_small(AT_FDCWD, path, text, sizeof text);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        for (int loss = 0; loss < LOSS_COUNT; loss++)
+            seen |= text_equal(line, loss_name(loss)) ? LOSS_BIT(loss) : 0;
+    return seen;
+}
+
+/* If this fails, the user is only told again. */
+static void remember(char *path, loss_set told)
+{
+    AUTO_TEXT struct text lines = { 0 };
+
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    for (int loss = 0; loss < LOSS_COUNT; loss++)
+        if (told & LOSS_BIT(loss))
+            text_printf(&lines, "%s\n", loss_name(loss));
+    AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (fd >= 0)
+        text_write(&lines, fd);
+}
+
+void notice_new_losses(const struct plan *plan)
+{
+    AUTO_TEXT struct text out = { 0 };
+    const char *directory = plan->lost ? config_state_directory(plan->policy) : NULL;
+    char path[PATH_MAX];
+    bool has_state = directory && path_join(path, directory, "losses-seen-1") == 0;
+    loss_set fresh = plan->lost & ~(has_state ? read_seen(path) : 0);
+
+    if (!fresh)
+        return;
+    text_printf(&out, "cordon: this run (%s) lacks: ", backend_name(plan->backend));
+    loss_add_names(&out, fresh);
+    text_add(&out, "; `cordon plan` and `cordon doctor` explain. This is said once.\n");
+    text_write(&out, STDERR_FILENO);
+    /* Inside another sandbox the attempt would be reported as that command's denial. */
+    if (has_state && !plan->host.is_nested)
+        remember(path, fresh);
+}

@@ -1,0 +1,256 @@
+/* The command line's options. */
+#include "cli/options.h"
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/spelling.h"
+#include "plan/plan.h"
+
+struct option;
+typedef int setter(struct invocation *invocation, const struct option *option, const char *value,
+                   struct cordon_error *err);
+
+struct option {
+    const char *name;
+    const char *value_name; /* NULL for a flag. */
+    setter *set;
+    size_t where; /* An offset into the invocation, or a level. */
+    unsigned subcommands;
+    const char *help;
+};
+
+static void *field(struct invocation *invocation, const struct option *option)
+{
+    return (char *)invocation + option->where;
+}
+
+static int set_flag(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    (void)value, (void)err;
+    *(bool *)field(invocation, option) = true;
+    return 0;
+}
+
+static int set_text(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    (void)err;
+    *(const char **)field(invocation, option) = value;
+    return 0;
+}
+
+static int add_text(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    return string_list_add(invocation->arena, field(invocation, option), value) < 0 ? error_no_memory(err) : 0;
+}
+
+static int add_variable(struct invocation *invocation, const struct option *option, const char *value,
+                        struct cordon_error *err)
+{
+    if (!*value || *value == '=')
+        return error_set(err, CORDON_E_USAGE, "%s '%s' names no variable; give %s", option->name, value,
+                         option->value_name);
+    return add_text(invocation, option, value, err);
+}
+
+static int add_rule(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    struct rule_setting *rule = LIST_ADD(invocation->arena, invocation->settings.rules);
+
+    if (!rule)
+        return error_no_memory(err);
+    *rule = (struct rule_setting){ (enum level)option->where, value };
+    return 0;
+}
+
+static int refuse_value(const struct option *option, const char *value, const char *wanted, struct cordon_error *err)
+{
+    return error_set(err, CORDON_E_USAGE, "%s cannot be '%s'; give %s", option->name, value, wanted);
+}
+
+static int set_mode(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    for (enum mode mode = MODE_WORKSPACE_WRITE; mode <= MODE_FULL_ACCESS; mode++) {
+        if (text_equal(value, mode_name(mode))) {
+            invocation->settings.mode = mode;
+            return 0;
+        }
+    }
+    return refuse_value(option, value, "workspace-write, read-only or danger-full-access", err);
+}
+
+static int set_backend(struct invocation *invocation, const struct option *option, const char *value,
+                       struct cordon_error *err)
+{
+    for (enum backend_id backend = BACKEND_AUTO; backend < BACKEND_NONE; backend++) {
+        if (text_equal(value, backend_name(backend))) {
+            invocation->settings.backend = backend;
+            return 0;
+        }
+    }
+    return refuse_value(option, value, "auto, namespaces or landlock", err);
+}
+
+static int set_network(struct invocation *invocation, const struct option *option, const char *value,
+                       struct cordon_error *err)
+{
+    if (!text_equal(value, "on") && !text_equal(value, "off"))
+        return refuse_value(option, value, "on or off", err);
+    invocation->settings.network = text_equal(value, "on") ? NETWORK_ON : NETWORK_OFF;
+    return 0;
+}
+
+static int set_timeout(struct invocation *invocation, const struct option *option, const char *value,
+                       struct cordon_error *err)
+{
+    char *end;
+    double seconds = strtod(value, &end);
+
+    if (*end || value[strspn(value, "0123456789.")] || !(seconds > 0 && seconds <= INT_MAX))
+        return refuse_value(option, value, "a number of seconds above 0, such as 30 or 0.5", err);
+    invocation->settings.timeout_ms = (int64_t)(seconds * 1000) + 1;
+    return 0;
+}
+
+static int set_report_fd(struct invocation *invocation, const struct option *option, const char *value,
+                         struct cordon_error *err)
+{
+    long number = strtol(value, NULL, 10);
+
+    if (!*value || value[strspn(value, "0123456789")] || number > INT_MAX)
+        return refuse_value(option, value, "the number of an open descriptor", err);
+    invocation->settings.has_report_fd = true;
+    invocation->settings.report_fd = (int)number;
+    return 0;
+}
+
+#define OWN(name) offsetof(struct invocation, name)
+#define SETTING(name) offsetof(struct invocation, settings.name)
+
+/* `check` and `plan` take every option of `run`, so that a command line can be asked about as it stands. */
+enum { POLICY = FOR_RUN | FOR_CHECK | FOR_PLAN, ALL = POLICY | FOR_DOCTOR };
+
+/* clang-format off */
+static const struct option options[] = {
+    { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN, "run STRING with bash -c (sh where there is no bash)" },
+    { "--mode", "MODE", set_mode, 0, POLICY, "workspace-write (default), read-only or danger-full-access" },
+    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY, "the project (default: the working directory); also -w" },
+    { "--write", "PATH", add_rule, LEVEL_WRITE, POLICY, "allow writing; repeatable, and takes * ? [a-z] **" },
+    { "--read", "PATH", add_rule, LEVEL_READ, POLICY, "allow reading but not writing" },
+    { "--hide", "PATH", add_rule, LEVEL_HIDE, POLICY, "allow neither" },
+    { "--strict", NULL, set_flag, SETTING(strict), POLICY, "show only system directories and the rules' paths" },
+    { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY, "do not widen to the repository" },
+    { "--net", "on|off", set_network, 0, POLICY, "the network (default: off, with the sandbox's own loopback)" },
+    { "--allow-socket", "PATH", add_text, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
+    { "--env", "NAME[=VALUE]", add_variable, SETTING(env), POLICY, "set a variable, or keep the caller's" },
+    { "--unset-env", "PATTERN", add_variable, SETTING(unset_env), POLICY, "remove the variables whose names match" },
+    { "--clear-env", NULL, set_flag, SETTING(clear_env), POLICY, "remove every variable that --env does not name" },
+    { "--timeout", "SECONDS", set_timeout, 0, POLICY, "end the command after this long, with status 124" },
+    { "--backend", "NAME", set_backend, 0, POLICY, "auto (default), namespaces or landlock" },
+    { "--best-effort", NULL, set_flag, SETTING(best_effort), POLICY, "run even if a rule cannot be enforced" },
+    { "--require", NULL, set_flag, SETTING(require), POLICY, "refuse to run if any protection is missing" },
+    { "--no-proc", NULL, set_flag, SETTING(no_proc), POLICY, "keep the host's /proc" },
+    { "--no-supervisor", NULL, set_flag, SETTING(no_supervisor), POLICY, "trap no calls, and so report no denials" },
+    { "--watch-reads", NULL, set_flag, SETTING(watch_reads), POLICY, "report denied reads too (slower)" },
+    { "--ask", NULL, set_flag, SETTING(ask), POLICY, "pause at a denial and ask on the terminal" },
+    { "--ask-command", "PROGRAM", set_text, SETTING(ask_command), POLICY, "pause at a denial and ask PROGRAM; exit 0 allows" },
+    { "--report", "FILE", set_text, SETTING(report_path), POLICY, "write events to FILE as JSON Lines" },
+    { "--report-fd", "N", set_report_fd, 0, POLICY, "write them to descriptor N" },
+    { "--quiet", NULL, set_flag, SETTING(quiet), POLICY, "print nothing but errors" },
+    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR, "print JSON" },
+    { "--help", NULL, set_flag, OWN(help), ALL, "print this help; also -h" },
+};
+/* clang-format on */
+
+static const struct option *find(const char *name, enum subcommand subcommand, struct cordon_error *err)
+{
+    struct nearest nearest = { .typed = name };
+
+    name = text_equal(name, "-w") ? "--workspace" : text_equal(name, "-h") ? "--help" : name;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].subcommands & subcommand && text_equal(options[i].name, name))
+            return &options[i];
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].subcommands & subcommand)
+            spelling_consider(&nearest, options[i].name);
+    if (nearest.word)
+        error_format(err, CORDON_E_USAGE, 0, "unknown option %s; did you mean %s?", name, nearest.word);
+    else
+        error_format(err, CORDON_E_USAGE, 0, "unknown option %s; see `cordon --help`, and put `--` before the command",
+                     name);
+    return NULL;
+}
+
+static int parse_one(char ***arguments, enum subcommand subcommand, struct invocation *invocation,
+                     struct cordon_error *err)
+{
+    const char *word = *(*arguments)++;
+    const char *equals = word[1] == '-' ? strchr(word, '=') : NULL;
+    const char *name = equals ? arena_strndup(invocation->arena, word, (size_t)(equals - word)) : word;
+
+    if (!name)
+        return error_no_memory(err);
+    const struct option *option = find(name, subcommand, err);
+    if (!option)
+        return -1;
+    if (!option->value_name && equals)
+        return error_set(err, CORDON_E_USAGE, "%s takes no value; drop the `=`", name);
+    if (!option->value_name || equals)
+        return option->set(invocation, option, equals ? equals + 1 : NULL, err);
+    /* A forgotten value must not swallow the next option, which may be a protection. */
+    if (!**arguments || (text_starts_with(**arguments, "--") && !text_equal(name, "-c")))
+        return error_set(err, CORDON_E_USAGE, "%s needs a value; write %s %s", name, name, option->value_name);
+    return option->set(invocation, option, *(*arguments)++, err);
+}
+
+static int check_together(const struct settings *settings, struct cordon_error *err)
+{
+    const char *pair = settings->best_effort && settings->require         ? "--best-effort and --require"
+                       : settings->report_path && settings->has_report_fd ? "--report and --report-fd"
+                       : settings->ask && settings->ask_command           ? "--ask and --ask-command"
+                                                                          : NULL;
+    return pair ? error_set(err, CORDON_E_USAGE, "%s exclude each other; give one", pair) : 0;
+}
+
+void options_parse(char **arguments, enum subcommand subcommand, struct invocation *invocation)
+{
+    struct cordon_error later;
+    char **operands = arguments; /* Moved to the front, where options may stand between them. */
+    size_t count = 0;
+
+    while (*arguments && !text_equal(*arguments, "--")) {
+        struct cordon_error *err = invocation->mistake.code ? &later : &invocation->mistake;
+        if ((*arguments)[0] == '-' && (*arguments)[1])
+            parse_one(&arguments, subcommand, invocation, err);
+        else if (subcommand != FOR_RUN)
+            operands[count++] = *arguments++;
+        else
+            break;
+    }
+    arguments += *arguments && text_equal(*arguments, "--");
+    while (*arguments)
+        operands[count++] = *arguments++;
+    operands[count] = NULL;
+    invocation->operands = operands;
+    if (!invocation->mistake.code)
+        check_together(&invocation->settings, &invocation->mistake);
+}
+
+void options_add_help(struct text *out, enum subcommand subcommand)
+{
+    enum { NAME_COLUMNS = 22 };
+
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        const struct option *option = &options[i];
+        if (option->subcommands & subcommand)
+            text_printf(out, "  %s %-*s %s\n", option->name, NAME_COLUMNS - (int)strlen(option->name),
+                        option->value_name ? option->value_name : "", option->help);
+    }
+}

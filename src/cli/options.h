@@ -1,0 +1,26 @@
+/* The command line's options: one table serves the parser and the help text. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "config/settings.h"
+
+enum subcommand {
+    FOR_RUN = 1 << 0,
+    FOR_CHECK = 1 << 1,
+    FOR_PLAN = 1 << 2,
+    FOR_DOCTOR = 1 << 3,
+};
+
+struct invocation {
+    struct arena *arena;
+    struct settings settings;
+    const char *shell_string;
+    bool json;
+    bool help;
+    char **operands;             /* What follows the options, ending in NULL. */
+    struct cordon_error mistake; /* The first one, if its code is not 0. Parsing goes on, to find --report. */
+};
+
+void options_parse(char **arguments, enum subcommand subcommand, struct invocation *invocation);
+void options_add_help(struct text *out, enum subcommand subcommand);

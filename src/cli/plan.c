@@ -1,0 +1,121 @@
+/* cordon plan: the rules, the back end and the losses of a run. It sets a sandbox up, but starts no program in it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "process/launch.h"
+
+static const char traps_every_open[] =
+    "every open is trapped, which slows reading; a program newly made beside a hidden path, or in a new directory "
+    "there, runs only from the next command on";
+
+static void add_path(struct text *out, const struct rule *rule)
+{
+    text_add(out, rule->path);
+    if (rule->pattern)
+        text_printf(out, "%s%s", rule->path[1] ? "/" : "", rule->pattern);
+}
+
+void cli_add_rule(struct text *out, const struct rule *rule)
+{
+    AUTO_TEXT struct text raw = { 0 };
+
+    add_path(&raw, rule);
+    text_printf(&raw, " (%s%s)", rule->source, rule->type == FILE_ABSENT ? ", absent" : "");
+    text_printf(out, "%-5s ", level_name(rule->level));
+    text_add_visible(out, raw.failed ? "" : raw.bytes);
+}
+
+/* By path, with a directory's rules directly after its own. */
+static int compare_rules(const void *left, const void *right)
+{
+    const unsigned char *a = (const unsigned char *)(*(const struct rule *const *)left)->path;
+    const unsigned char *b = (const unsigned char *)(*(const struct rule *const *)right)->path;
+
+    while (*a && *a == *b)
+        a++, b++;
+    return (*a == '/' ? 1 : *a) - (*b == '/' ? 1 : *b);
+}
+
+static bool is_in_force(const struct policy *policy, const struct rule *rule)
+{
+    return rule->pattern || policy_decide(policy, rule->path).rule == rule;
+}
+
+static void add_json(struct text *out, const struct plan *plan)
+{
+    const struct policy *policy = plan->policy;
+    const char *separator = "";
+
+    text_printf(out, "{\"backend\":\"%s\",\"mode\":\"%s\"", backend_name(plan->backend), mode_name(policy->mode));
+    text_add_json_field(out, "workspace", policy->workspace);
+    text_printf(out, ",\"network\":\"%s\",\"strict\":%s,\"supervisor\":%s,\"landlockAbi\":%d,\"lost\":",
+                policy->network ? "on" : "off", policy->strict ? "true" : "false", plan->supervised ? "true" : "false",
+                plan->landlock_abi);
+    loss_add_json(out, plan->lost);
+    text_add(out, ",\"notes\":[");
+    if (plan->deputy_reads)
+        text_add_json(out, traps_every_open);
+    text_add(out, "],\"sockets\":[");
+    EACH(socket, policy->sockets) {
+        text_add(out, socket == policy->sockets.items ? "" : ",");
+        text_add_json(out, *socket);
+    }
+    text_add(out, "],\"rules\":[");
+    EACH(entry, policy->rules) {
+        const struct rule *rule = *entry;
+        if (!is_in_force(policy, rule))
+            continue;
+        text_printf(out, "%s{\"level\":\"%s\"", separator, level_name(rule->level));
+        text_add_json_field(out, "path", rule->path);
+        text_add_json_field(out, "pattern", rule->pattern);
+        text_add_json_field(out, "source", rule->source);
+        text_printf(out, ",\"exists\":%s}", rule->type == FILE_ABSENT ? "false" : "true");
+        separator = ",";
+    }
+    text_add(out, "]}\n");
+}
+
+static void add_text(struct text *out, const struct plan *plan)
+{
+    const struct policy *policy = plan->policy;
+
+    text_printf(out, "back end:   %s\nsupervisor: %s\nmode:       %s\nnetwork:    %s\nworkspace:  ",
+                backend_name(plan->backend), plan->supervised ? "on" : "off", mode_name(policy->mode),
+                policy->network ? "on" : "off");
+    text_add_visible(out, policy->workspace);
+    EACH(socket, policy->sockets) {
+        text_add(out, "\nsocket:     ");
+        text_add_visible(out, *socket);
+    }
+    text_printf(out, "\nlost:%s\n", plan->lost ? "" : "       nothing");
+    loss_add_lines(out, plan->lost, "  ");
+    if (plan->deputy_reads)
+        text_printf(out, "note:       %s\n", traps_every_open);
+    text_add(out, "rules (the most specific wins):\n");
+    EACH(rule, policy->rules) {
+        if (!is_in_force(policy, *rule))
+            continue;
+        text_add(out, "  ");
+        cli_add_rule(out, *rule);
+        text_add(out, "\n");
+    }
+}
+
+int cli_plan(struct invocation *invocation)
+{
+    AUTO_TEXT struct text out = { 0 };
+    struct cordon_error err;
+    struct launch launch;
+
+    if (launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
+        return cli_fail(&err);
+
+    struct policy *policy = launch.plan.policy;
+    qsort(policy->rules.items, policy->rules.count, sizeof(const struct rule *), compare_rules);
+    if (invocation->json)
+        add_json(&out, &launch.plan);
+    else
+        add_text(&out, &launch.plan);
+    return cli_print(&out, 0);
+}

@@ -1,0 +1,75 @@
+/* The report. */
+#include "cli/report.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "config/config.h"
+
+static int adopt(int given, int *out_fd, struct cordon_error *err)
+{
+    int flags = fcntl(given, F_GETFL);
+
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+        return error_set(err, CORDON_E_REPORT,
+                         "descriptor %d is not open for writing; open it, as in `%d>report.jsonl`", given, given);
+    int fd = fcntl(given, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    if (fd < 0)
+        return error_from_errno(err, CORDON_E_REPORT, "cannot use descriptor %d", given);
+    /* The standard streams are the command's too, by the user's choice. */
+    if (given > STDERR_FILENO)
+        close(given);
+    *out_fd = fd;
+    return 0;
+}
+
+int report_open(struct arena *arena, const struct settings *settings, int *out_fd, struct cordon_error *err)
+{
+    if (settings->has_report_fd)
+        return adopt(settings->report_fd, out_fd, err);
+    return settings->report_path ? config_open_report(arena, settings, out_fd, err) : 0;
+}
+
+static int send_line(int fd, const struct text *line, struct cordon_error *err)
+{
+    return text_write(line, fd) < 0 ? error_from_errno(err, CORDON_E_REPORT, "cannot write the report") : 0;
+}
+
+int report_start(int fd, const struct plan *plan, struct cordon_error *err)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return 0;
+    text_printf(&line, "{\"event\":\"start\",\"backend\":\"%s\",\"mode\":\"%s\",\"lost\":", backend_name(plan->backend),
+                mode_name(plan->policy->mode));
+    loss_add_json(&line, plan->lost);
+    text_add(&line, "}\n");
+    return send_line(fd, &line, err);
+}
+
+int report_exit(int fd, const struct outcome *outcome, struct cordon_error *err)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return 0;
+    text_printf(&line, "{\"event\":\"exit\",\"code\":%d,\"timedOut\":%s", outcome->code,
+                outcome->timed_out ? "true" : "false");
+    if (outcome->signal)
+        text_printf(&line, ",\"signal\":%d", outcome->signal);
+    text_add(&line, "}\n");
+    return send_line(fd, &line, err);
+}
+
+void report_error(int fd, const struct cordon_error *error)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return;
+    text_printf(&line, "{\"event\":\"error\",\"code\":\"%s\"", error_code_name(error->code));
+    text_add_json_field(&line, "message", error->message);
+    text_add(&line, "}\n");
+    text_write(&line, fd);
+}

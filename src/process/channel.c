@@ -1,0 +1,51 @@
+/* The messages between cordon and its keeper. */
+#include "process/channel.h"
+
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+union control {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(CHANNEL_MAX_FDS * sizeof(int))];
+};
+
+int channel_send(int channel, const struct message *message, const int fds[CHANNEL_MAX_FDS])
+{
+    struct iovec data = { (void *)message, sizeof *message };
+    struct msghdr header = { .msg_iov = &data, .msg_iovlen = 1 };
+    union control control = { .bytes = { 0 } };
+    size_t count = 0;
+
+    while (fds && count < CHANNEL_MAX_FDS && fds[count] >= 0)
+        count++;
+    if (count > 0) {
+        header.msg_control = &control;
+        header.msg_controllen = CMSG_SPACE(count * sizeof(int));
+        control.header.cmsg_len = CMSG_LEN(count * sizeof(int));
+        control.header.cmsg_level = SOL_SOCKET;
+        control.header.cmsg_type = SCM_RIGHTS;
+        memcpy(CMSG_DATA(&control.header), fds, count * sizeof(int));
+    }
+    return sendmsg(channel, &header, MSG_NOSIGNAL) < 0 ? -1 : 0;
+}
+
+bool channel_receive(int channel, struct message *message, int fds[CHANNEL_MAX_FDS])
+{
+    struct iovec data = { message, sizeof *message };
+    union control control = { .bytes = { 0 } };
+    struct msghdr header = {
+        .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = fds ? sizeof control : 0
+    };
+    ssize_t length;
+
+    /* A peer that left with messages unread gives one ECONNRESET, ahead of what it had sent. */
+    do
+        length = recvmsg(channel, &header, MSG_CMSG_CLOEXEC);
+    while (length < 0 && (errno == EINTR || errno == ECONNRESET));
+    if (length != sizeof *message)
+        return false;
+    if (fds && header.msg_controllen > 0 && control.header.cmsg_type == SCM_RIGHTS)
+        memcpy(fds, CMSG_DATA(&control.header), control.header.cmsg_len - CMSG_LEN(0));
+    return true;
+}

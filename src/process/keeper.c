@@ -1,0 +1,266 @@
+/* The process between cordon and the command. */
+#include "process/keeper.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "process/channel.h"
+#include "process/futex.h"
+#include "process/reaper.h"
+
+enum { GRACE_MS = 1000, COMMAND_STACK_BYTES = 64 * 1024 };
+
+/* The kernel sets STAGE_GONE when the command's process execs or dies. */
+enum { STAGE_GONE, STAGE_CONFINING, STAGE_CONFINED, STAGE_RELEASED };
+
+struct keeper {
+    const struct keeper_orders *orders;
+    int child_signals;
+    pid_t command;
+    pid_t callers_group;
+    int status;
+    bool command_ended, timed_out;
+    struct reaper_asked asked;
+
+    /* The command's process shares memory, errno included, until it execs; the stages make the two take turns. */
+    atomic_int stage;
+    const struct step *failed_step;
+    int os_error;
+};
+
+static const struct step starting = { CORDON_E_SPAWN, "start the command's process", NULL };
+static const struct step taking_terminal = { CORDON_E_TERMINAL, "take the command's terminal", NULL };
+
+static _Noreturn void finish(const struct keeper *keeper, const struct message *last)
+{
+    const struct keeper_orders *orders = keeper->orders;
+
+    if (!orders->backend->keeper_is_init)
+        reaper_kill_descendants();
+    else if (!last && getpid() == 1)
+        kill(-1, SIGKILL);
+    if (orders->scratch)
+        dir_remove_tree(AT_FDCWD, orders->scratch);
+    if (last)
+        channel_send(orders->channel, last, NULL);
+    else if (orders->report_fd >= 0 && keeper->command)
+        fd_write_all(orders->report_fd, orders->last_words, strlen(orders->last_words));
+    _exit(0);
+}
+
+static _Noreturn void fail(const struct keeper *keeper, const struct step *step, int os_error)
+{
+    size_t failed_mount = keeper->orders->sandbox->failed_mount;
+    finish(keeper, &(struct message){
+                       .type = MESSAGE_FAILED, .os_error = os_error, .step = step, .failed_mount = failed_mount });
+}
+
+static struct message await_cordon(const struct keeper *keeper)
+{
+    struct message message;
+
+    if (!channel_receive(keeper->orders->channel, &message, NULL))
+        finish(keeper, NULL);
+    if (message.type == MESSAGE_ABANDON)
+        finish(keeper, &message);
+    return message;
+}
+
+static const struct step *first_failure(const struct steps *steps, struct sandbox *sandbox)
+{
+    EACH(step, *steps)
+        if (step->run(sandbox) < 0)
+            return step;
+    return NULL;
+}
+
+static int command_main(void *argument)
+{
+    struct keeper *keeper = argument;
+    const struct keeper_orders *orders = keeper->orders;
+
+    keeper->failed_step = first_failure(&orders->backend->command, orders->sandbox);
+    if (keeper->failed_step) {
+        keeper->os_error = errno;
+        _exit(1);
+    }
+    futex_set(&keeper->stage, STAGE_CONFINED);
+    while (!futex_await_change(&keeper->stage, STAGE_CONFINED)) {
+    }
+    if (!orders->program)
+        _exit(0);
+    sigaction(SIGCHLD, &orders->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &orders->signal_mask, NULL);
+    keeper->os_error = program_exec(orders->program);
+    _exit(1);
+}
+
+static void forward_signal(const struct keeper *keeper)
+{
+    struct message message = await_cordon(keeper);
+
+    if (keeper->command_ended)
+        return;
+    if (keeper->orders->terminal_fd >= 0 && (message.type == MESSAGE_GROUP_SIGNAL || message.value == SIGCONT))
+        kill(-keeper->command, message.value);
+    else if (message.type == MESSAGE_SIGNAL || getpgid(keeper->command) != keeper->callers_group)
+        kill(keeper->command, message.value);
+}
+
+static void await_stage_after(struct keeper *keeper, int stage)
+{
+    while (!futex_await_change(&keeper->stage, stage))
+        if (poll(&(struct pollfd){ keeper->orders->channel, POLLIN, 0 }, 1, 0) > 0)
+            forward_signal(keeper);
+}
+
+/* The keeper leads the new session: the kernel ignores Ctrl-Z for a group whose parent is in another. */
+static void give_terminal(const struct keeper *keeper)
+{
+    if (setpgid(keeper->command, keeper->command) < 0 || tcsetpgrp(keeper->orders->terminal_fd, keeper->command) < 0)
+        fail(keeper, &taking_terminal, errno);
+}
+
+/* Sharing the descriptor table hands the listener over with no call that the filter could trap. */
+static void start_command(struct keeper *keeper)
+{
+    static alignas(16) char stack[COMMAND_STACK_BYTES];
+    const struct keeper_orders *orders = keeper->orders;
+    const struct sandbox *sandbox = orders->sandbox;
+    int flags = CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID | SIGCHLD;
+
+    if (orders->terminal_fd >= 0 && (setsid() < 0 || ioctl(orders->terminal_fd, TIOCSCTTY, 0) < 0))
+        fail(keeper, &taking_terminal, errno);
+    keeper->stage = STAGE_CONFINING;
+    keeper->command = clone(command_main, stack + sizeof stack, flags, keeper, NULL, NULL, &keeper->stage);
+    if (keeper->command < 0)
+        fail(keeper, &starting, errno);
+    /* The command stays in the caller's group. The keeper leaves it, to outlive a SIGKILL sent there. */
+    if (orders->terminal_fd < 0)
+        setsid();
+    await_stage_after(keeper, STAGE_CONFINING);
+    if (keeper->stage == STAGE_GONE)
+        fail(keeper, keeper->failed_step ? keeper->failed_step : &starting,
+             keeper->os_error ? keeper->os_error : ESRCH);
+    if (orders->terminal_fd >= 0)
+        give_terminal(keeper);
+
+    if (channel_send(orders->channel, &(struct message){ .type = MESSAGE_READY },
+                     (int[]){ sandbox->listener_fd, sandbox->root_fd }) < 0)
+        fail(keeper, &starting, errno);
+    if (orders->wait_before_exec)
+        await_cordon(keeper);
+    int confined = STAGE_CONFINED;
+    if (atomic_compare_exchange_strong(&keeper->stage, &confined, STAGE_RELEASED))
+        syscall(SYS_futex, &keeper->stage, FUTEX_WAKE, 1, NULL, NULL, 0);
+    await_stage_after(keeper, STAGE_RELEASED);
+
+    /* Or a reader would not see the end of a stream that the command has closed. */
+    EACH(file, *sandbox->inherited)
+        close(file->fd);
+}
+
+/* Returns whether any child is left. */
+static bool reap(struct keeper *keeper)
+{
+    struct signalfd_siginfo info;
+    int status;
+    pid_t pid;
+
+    if (read(keeper->child_signals, &info, sizeof info) < 0 && errno != EAGAIN)
+        return true;
+    while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL)) > 0) {
+        if (pid != keeper->command || keeper->command_ended)
+            continue;
+        if (WIFSTOPPED(status) || WIFCONTINUED(status)) {
+            struct message message = { .type = WIFSTOPPED(status) ? MESSAGE_STOPPED : MESSAGE_CONTINUED,
+                                       .value = WSTOPSIG(status) };
+            channel_send(keeper->orders->channel, &message, NULL);
+            continue;
+        }
+        keeper->command_ended = true;
+        keeper->status = status;
+    }
+    return pid == 0;
+}
+
+static int milliseconds_until(int64_t deadline_ms)
+{
+    if (!deadline_ms)
+        return -1;
+    int64_t left = deadline_ms - clock_now_ms();
+    return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
+}
+
+static void ask_to_end(struct keeper *keeper)
+{
+    if (!keeper->orders->backend->keeper_is_init) {
+        reaper_ask_children(&keeper->asked);
+    } else if (!keeper->timed_out && getpid() == 1) {
+        kill(-1, SIGTERM);
+        kill(-1, SIGCONT);
+    }
+    keeper->timed_out = true;
+}
+
+/* After a time-out everything gets SIGTERM and a moment to clean up; git, for one, removes its locks. */
+static void await_command(struct keeper *keeper)
+{
+    struct pollfd events[] = { { keeper->child_signals, POLLIN, 0 }, { keeper->orders->channel, POLLIN, 0 } };
+    int64_t deadline_ms = keeper->orders->timeout_ms ? clock_now_ms() + keeper->orders->timeout_ms : 0;
+
+    while (!keeper->command_ended || keeper->timed_out) {
+        if (poll(events, COUNT_OF(events), milliseconds_until(deadline_ms)) < 0 && errno != EINTR)
+            return;
+        if (events[1].revents)
+            forward_signal(keeper);
+        if (events[0].revents && !reap(keeper))
+            return;
+        bool is_due = milliseconds_until(deadline_ms) == 0;
+        if (is_due && (keeper->timed_out || keeper->command_ended))
+            return;
+        if (is_due)
+            deadline_ms += GRACE_MS;
+        if (is_due || keeper->timed_out)
+            ask_to_end(keeper);
+    }
+}
+
+void keeper_main(const struct keeper_orders *orders)
+{
+    static struct keeper keeper;
+    const struct backend *backend = orders->backend;
+    sigset_t child;
+
+    keeper.orders = orders;
+    keeper.status = SIGKILL;
+    keeper.callers_group = getpgrp();
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    keeper.child_signals = signalfd(-1, &child, SFD_CLOEXEC | SFD_NONBLOCK);
+    if (keeper.child_signals < 0 || (!backend->keeper_is_init && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0))
+        fail(&keeper, &starting, errno);
+
+    if (backend->admit && orders->sandbox->plan->host.is_root)
+        await_cordon(&keeper);
+    const struct step *failed = first_failure(&backend->keeper, orders->sandbox);
+    if (failed)
+        fail(&keeper, failed, errno);
+    await_cordon(&keeper);
+
+    start_command(&keeper);
+    await_command(&keeper);
+    finish(&keeper, &(struct message){ .type = MESSAGE_EXITED,
+                                       .value = keeper.status,
+                                       .os_error = keeper.os_error,
+                                       .timed_out = keeper.timed_out });
+}

@@ -1,0 +1,249 @@
+/* Starts a command in a sandbox, finding out by trial what this host allows. */
+#include "process/launch.h"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "config/config.h"
+#include "process/channel.h"
+
+static const char last_words[] = "{\"event\":\"error\",\"code\":\"supervisor-died\","
+                                 "\"message\":\"cordon was killed, and the command with it\"}\n";
+
+/* danger-full-access keeps only the keeper's services: signals, the time-out and clean-up. */
+static const struct backend full_access = { .fork = backend_fork_plainly };
+
+static void block_signals(struct keeper_orders *orders)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &orders->signal_mask);
+    /* If the caller ignores SIGCHLD, children would vanish with their exit statuses. */
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &orders->on_child);
+}
+
+static int make_scratch(struct launch *launch, struct cordon_error *err)
+{
+    const struct policy *policy = launch->plan.policy;
+
+    if (mkdir(policy->scratch, 0700) < 0)
+        return error_from_errno(err, CORDON_E_SCRATCH, "cannot make the private directory %s", policy->scratch);
+    launch->orders.scratch = policy->scratch;
+    EACH_CHILD(child, policy_find(policy, policy->scratch))
+        if (mkdir(child->path, 0700) < 0)
+            return error_from_errno(err, CORDON_E_SCRATCH, "cannot make the private directory %s", child->path);
+    return 0;
+}
+
+static void proceed(const struct launch *launch)
+{
+    channel_send(launch->channel, &(struct message){ .type = MESSAGE_PROCEED }, NULL);
+}
+
+static int fork_keeper(struct launch *launch, struct cordon_error *err)
+{
+    const struct backend *backend = launch->orders.backend;
+    int ends[2];
+
+    /* Should the keeper be killed, what it kept falls to this process. */
+    if ((!backend->keeper_is_init && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0) ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
+        return error_from_errno(err, CORDON_E_SPAWN, "cannot prepare the keeper process");
+    AUTO_CLOSE int keepers_end = ends[1];
+    launch->channel = ends[0];
+    launch->keeper = backend->fork(err);
+    if (launch->keeper != 0)
+        return launch->keeper < 0 ? -1 : 0;
+
+    close(launch->channel);
+    launch->orders.channel = keepers_end;
+    if (backend->keeper_is_init)
+        launch->orders.scratch = NULL; /* It sees only mount points there. */
+    keeper_main(&launch->orders);
+}
+
+static int explain_failure(const struct launch *launch, const struct message *message, struct cordon_error *err)
+{
+    const struct plan *plan = &launch->plan;
+    enum cordon_code code = message->step->code;
+
+    errno = message->os_error;
+    if (message->failed_mount) {
+        const struct mount_step *step = &plan->mounts.items[message->failed_mount - 1];
+        return error_from_errno(err, step->op == MOUNT_PROC ? CORDON_E_PROC : code, "cannot mount %s",
+                                step->node->path);
+    }
+    if (code == CORDON_E_SECCOMP && plan->supervised)
+        return error_from_errno(err, CORDON_E_LISTENER, "cannot load a seccomp filter with a listener");
+    return error_from_errno(err, code, "cannot %s", message->step->what);
+}
+
+static int await_ready(struct launch *launch, struct cordon_error *err)
+{
+    struct message message;
+    int fds[CHANNEL_MAX_FDS] = { -1, -1 };
+
+    if (!channel_receive(launch->channel, &message, fds))
+        return error_set(err, CORDON_E_SPAWN,
+                         "the keeper process was killed while it set the sandbox up; "
+                         "run `cordon doctor` to see what this host allows");
+    if (message.type != MESSAGE_READY)
+        return explain_failure(launch, &message, err);
+    launch->sandbox.listener_fd = fds[0];
+    launch->sandbox.root_fd = fds[1];
+    return 0;
+}
+
+static int attempt(const struct launch_request *request, struct launch *launch, struct cordon_error *err)
+{
+    struct sandbox *sandbox = &launch->sandbox;
+    const struct plan *plan = &launch->plan;
+    const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(plan);
+    char **envp;
+
+    *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
+    launch->orders.backend = backend;
+    if (request->command && (config_make_environment(request->settings, plan->policy, environ, &envp, err) < 0 ||
+                             program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
+        return -1;
+    if ((plan->scratch_on_host && make_scratch(launch, err) < 0) ||
+        (backend->prepare && backend->prepare(sandbox, err) < 0) || fork_keeper(launch, err) < 0)
+        return -1;
+    if (backend->admit && plan->host.is_root) {
+        if (backend->admit(sandbox, launch->keeper, err) < 0)
+            return -1;
+        proceed(launch);
+    }
+    if (backend->equip && backend->equip(sandbox, err) < 0)
+        return -1;
+    proceed(launch);
+    return await_ready(launch, err);
+}
+
+void launch_await_keeper(struct launch *launch)
+{
+    if (launch->keeper <= 0)
+        return;
+    channel_send(launch->channel, &(struct message){ .type = MESSAGE_ABANDON }, NULL);
+    waitpid(launch->keeper, NULL, 0);
+    launch->keeper = 0;
+}
+
+static void end_attempt(struct launch *launch)
+{
+    launch_await_keeper(launch);
+    fd_close(&launch->channel);
+    sandbox_release(&launch->sandbox);
+    if (launch->orders.scratch)
+        dir_remove_tree(AT_FDCWD, launch->orders.scratch);
+    launch->orders.scratch = NULL;
+}
+
+/* Corrects the belief that a failure disproves. Returns false if there is nothing else to try. */
+static bool learn(struct host *host, const struct settings *settings, struct launch *launch,
+                  const struct cordon_error *err)
+{
+    /* A shortage passes, and is no reason to run with less protection. */
+    if (err->os_error == EMFILE || err->os_error == ENFILE || err->os_error == ENOMEM || err->os_error == EAGAIN)
+        return false;
+    switch (err->code) {
+    case CORDON_E_LISTENER:
+        host->listener = false;
+        host->is_nested = err->os_error == EBUSY;
+        return true;
+    case CORDON_E_PROC:
+        host->fresh_proc = false;
+        return true;
+    case CORDON_E_NAMESPACES:
+    case CORDON_E_ID_MAP:
+    case CORDON_E_MOUNT:
+    case CORDON_E_ROOT:
+    case CORDON_E_NETWORK:
+        /* A file that vanished is no refusal, and a command could bring it about. */
+        if (err->code == CORDON_E_MOUNT &&
+            (err->os_error == ENOENT || err->os_error == ENOTDIR || err->os_error == ELOOP))
+            return false;
+        host->namespaces = false;
+        launch->refusal = *err;
+        return settings->backend == BACKEND_AUTO;
+    default:
+        return false;
+    }
+}
+
+static int make_plan(struct arena *arena, const struct launch_request *request, const struct host *host,
+                     struct launch *launch, struct cordon_error *err)
+{
+    const struct settings *settings = request->settings;
+    /* A mount namespace has terminals of its own. */
+    bool shares_terminals = settings->backend == BACKEND_LANDLOCK || !host->namespaces;
+    const char *terminal = shares_terminals ? request->private_terminal : NULL;
+    struct policy *policy = launch->plan.policy;
+
+    if ((!policy || terminal) && config_make_policy(arena, settings, terminal, &policy, err) < 0)
+        return -1;
+    return plan_make(policy, settings, host, &launch->plan, err);
+}
+
+int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
+                 struct cordon_error *err)
+{
+    struct host host;
+
+    *out = (struct launch){ .channel = -1,
+                            .tty_fd = -1,
+                            .sandbox = { .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 } };
+    out->orders = (struct keeper_orders){
+        .sandbox = &out->sandbox,
+        .program = request->command ? &out->program : NULL,
+        .timeout_ms = request->settings->timeout_ms,
+        .wait_before_exec = request->report_fd >= 0,
+        .terminal_fd = request->terminal_fd,
+        .report_fd = request->report_fd,
+        .last_words = last_words,
+    };
+    if (inherited_find(arena, &out->inherited, err) < 0)
+        return -1;
+    backend_survey(&out->inherited, &host);
+    if (make_plan(arena, request, &host, out, err) < 0)
+        return -1;
+    out->tty_fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    out->was_foreground = out->tty_fd >= 0 && tcgetpgrp(out->tty_fd) == getpgrp();
+    block_signals(&out->orders);
+    while (attempt(request, out, err) < 0) {
+        end_attempt(out);
+        if (!learn(&host, request->settings, out, err) || make_plan(arena, request, &host, out, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+void launch_release(struct launch *launch)
+{
+    if (launch->orders.wait_before_exec)
+        proceed(launch);
+}
+
+void launch_end(struct launch *launch)
+{
+    end_attempt(launch);
+    fd_close(&launch->tty_fd);
+}
+
+int launch_try(struct arena *arena, const struct settings *settings, struct launch *out, struct cordon_error *err)
+{
+    struct launch_request request = { .settings = settings, .report_fd = -1, .terminal_fd = -1 };
+    sigset_t before;
+
+    sigprocmask(SIG_SETMASK, NULL, &before);
+    int result = launch_start(arena, &request, out, err);
+    launch_end(out);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    return result;
+}

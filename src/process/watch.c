@@ -1,0 +1,191 @@
+/* Stands in for a running command. */
+#include "process/watch.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "process/channel.h"
+#include "process/reaper.h"
+#include "process/sentinel.h"
+
+enum { EXIT_TIMED_OUT = 124, EXIT_SIGNALLED = 128 };
+
+struct watch {
+    struct launch *launch;
+    const struct watch_hooks *hooks;
+    struct sentinel sentinel;
+    int signals;
+    bool got_interrupt;
+};
+
+static sigset_t set_of(int signal_number)
+{
+    sigset_t set;
+
+    sigemptyset(&set);
+    sigaddset(&set, signal_number);
+    return set;
+}
+
+/* Or a peer would not see the end of a stream that the command has closed. Standard error stays for the summary. */
+static void let_go_of_streams(const struct launch *launch)
+{
+    AUTO_CLOSE int nothing = open("/", O_PATH | O_CLOEXEC);
+
+    EACH(file, launch->inherited) {
+        if (file->fd > STDERR_FILENO)
+            close(file->fd);
+        else if (file->fd != STDERR_FILENO)
+            dup3(nothing, file->fd, O_CLOEXEC);
+    }
+}
+
+static bool is_cordons_own(const struct signalfd_siginfo *info)
+{
+    bool is_wake_up = info->ssi_signo == SIGCONT && info->ssi_code > 0 && info->ssi_code != SI_KERNEL;
+    return info->ssi_signo == SIGCHLD || is_wake_up || (info->ssi_code <= 0 && (pid_t)info->ssi_pid == getpid());
+}
+
+static void forward_signals(struct watch *watch)
+{
+    const struct watch_hooks *hooks = watch->hooks;
+    struct signalfd_siginfo info;
+
+    while (read(watch->signals, &info, sizeof info) == sizeof info) {
+        int number = (int)info.ssi_signo;
+        if (is_cordons_own(&info))
+            continue;
+        watch->got_interrupt |= number == SIGINT;
+        bool to_group = sentinel_also_got(&watch->sentinel, number);
+        if (hooks->intercept && hooks->intercept(hooks->context, number))
+            continue;
+        /* What a terminal sends to one group is not for a command that has moved to another. */
+        if (to_group && info.ssi_code == SI_KERNEL && watch->launch->orders.terminal_fd < 0)
+            continue;
+        struct message message = { .type = to_group ? MESSAGE_GROUP_SIGNAL : MESSAGE_SIGNAL, .value = number };
+        channel_send(watch->launch->channel, &message, NULL);
+    }
+}
+
+/* The keeper's next message continues this process, whether the command was continued, killed or timed out. */
+static void stop_too(struct watch *watch, int signal_number)
+{
+    const struct watch_hooks *hooks = watch->hooks;
+    int channel = watch->launch->channel;
+
+    /* With no terminal there is no job control to tell, and the command's other processes need their supervisor. */
+    if (signal_number == SIGSTOP && watch->launch->tty_fd < 0)
+        return;
+    if (signal_number == SIGSTOP)
+        signal_number = SIGTSTP;
+    if (fcntl(channel, F_SETOWN, getpid()) < 0 || fcntl(channel, F_SETSIG, SIGCONT) < 0 ||
+        fcntl(channel, F_SETFL, O_ASYNC) < 0)
+        return;
+    if (hooks->suspend)
+        hooks->suspend(hooks->context, true);
+
+    sigset_t stop = set_of(signal_number);
+    raise(signal_number); /* Pending for now; a SIGCONT from here on cancels it. */
+    if (poll(&(struct pollfd){ channel, POLLIN, 0 }, 1, 0) != 0)
+        sigtimedwait(&stop, NULL, &(struct timespec){ 0 });
+    pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+    pthread_sigmask(SIG_BLOCK, &stop, NULL);
+
+    fcntl(channel, F_SETFL, 0);
+    if (hooks->suspend)
+        hooks->suspend(hooks->context, false);
+}
+
+static int await_exit(struct watch *watch, struct message *message, struct cordon_error *err)
+{
+    struct launch *launch = watch->launch;
+    struct pollfd events[] = {
+        { watch->signals, POLLIN, 0 },
+        { launch->channel, POLLIN, 0 },
+        { launch->sandbox.listener_fd, POLLIN, 0 },
+    };
+
+    if (launch->plan.supervised &&
+        (launch->sandbox.listener_fd < 0 || (launch->orders.backend->keeper_is_init && launch->sandbox.root_fd < 0)))
+        return error_set(err, CORDON_E_SUPERVISOR, "the supervisor has no descriptors left; raise `ulimit -n`");
+    for (;;) {
+        if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
+            return error_from_errno(err, CORDON_E_SUPERVISOR, "cannot wait for the command");
+        if (events[0].revents)
+            forward_signals(watch);
+        if (events[2].revents & POLLIN && watch->hooks->supervise(watch->hooks->context, err) < 0)
+            return -1;
+        if (events[2].revents)
+            events[2].fd = -1;
+        if (!events[1].revents)
+            continue;
+        if (!channel_receive(launch->channel, message, NULL))
+            return error_set(err, CORDON_E_SUPERVISOR,
+                             "cordon's keeper process was killed, and the command with it; run the command again");
+        if (message->type == MESSAGE_EXITED)
+            return 0;
+        if (message->type == MESSAGE_STOPPED)
+            stop_too(watch, message->value);
+    }
+}
+
+/* A shell inside takes the terminal for its jobs, and cannot always give it back. */
+static void restore_foreground(const struct launch *launch)
+{
+    pid_t foreground = launch->was_foreground ? tcgetpgrp(launch->tty_fd) : -1;
+
+    if (foreground > 0 && foreground != getpgrp() && kill(-foreground, 0) < 0 && errno == ESRCH)
+        tcsetpgrp(launch->tty_fd, getpgrp());
+}
+
+static struct outcome outcome_of(const struct watch *watch, const struct message *message)
+{
+    struct outcome outcome = { .exec_error = message->os_error, .timed_out = message->timed_out };
+    sigset_t pending;
+
+    sigpending(&pending);
+    outcome.signal = WIFSIGNALED(message->value) ? WTERMSIG(message->value) : 0;
+    outcome.code = outcome.signal ? EXIT_SIGNALLED + outcome.signal : WEXITSTATUS(message->value);
+    outcome.interrupted = outcome.signal == SIGINT && (watch->got_interrupt || sigismember(&pending, SIGINT));
+    if (outcome.timed_out)
+        outcome.code = EXIT_TIMED_OUT;
+    return outcome;
+}
+
+int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct outcome *out, struct cordon_error *err)
+{
+    struct watch watch = { .launch = launch, .hooks = hooks };
+    struct message message;
+    sigset_t all;
+
+    sentinel_start(&watch.sentinel);
+    let_go_of_streams(launch);
+    sigfillset(&all);
+    AUTO_CLOSE int signals = watch.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    int result = signals < 0 ? error_from_errno(err, CORDON_E_SUPERVISOR, "cannot wait for signals") : 0;
+
+    if (result == 0)
+        result = await_exit(&watch, &message, err);
+    sentinel_dismiss(&watch.sentinel);
+    launch_await_keeper(launch);
+    sentinel_reap(&watch.sentinel);
+    if (result < 0 && !launch->orders.backend->keeper_is_init)
+        reaper_kill_descendants();
+    restore_foreground(launch);
+    if (result == 0)
+        *out = outcome_of(&watch, &message);
+    return result;
+}
+
+void watch_die_of_interrupt(void)
+{
+    sigset_t interrupt = set_of(SIGINT);
+
+    sigaction(SIGINT, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+    raise(SIGINT);
+    pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
+}

@@ -1,0 +1,16 @@
+"""Checks that each folder of src/ includes only itself and the layers before it."""
+import re
+import sys
+from pathlib import Path
+
+LAYERS = ["cordon", "base", "policy", "config", "plan", "supervisor", "backend", "process", "cli"]
+
+
+def faults(source: Path) -> list[str]:
+    allowed = LAYERS[:LAYERS.index(source.parts[1]) + 1]
+    included = re.findall(r'^#include "((\w+)/[^"]+)"', source.read_text(), re.MULTILINE)
+    return [f"{source}: includes {header}, of a later layer" for header, layer in included if layer not in allowed]
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(fault for source in sorted(Path("src").rglob("*.[ch]")) for fault in faults(source)) or 0)
