@@ -1,0 +1,14 @@
+"""Waiting for events."""
+import time
+
+# Only a failing test waits this long, so it can be generous to a loaded machine.
+PATIENCE_S = 40
+
+
+def wait_for(condition, what):
+    """Returns the condition's first true value."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.005)
+    return value
