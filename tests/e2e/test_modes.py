@@ -1,6 +1,7 @@
 """What each mode leaves writable."""
 import pytest
 
+from support.toolbox import COMPILER
 from support.world import PINNED, python, shell
 
 CHANGES_OUTSIDE = {
@@ -58,6 +59,26 @@ def test_tmp_is_the_hosts_and_is_writable(any_box):
     directory = any_box.in_tmp()
     any_box.run(f"echo x > {directory}/new").ok()
     assert any_box.read(directory / "new") == "x\n"
+
+
+def test_a_workspace_in_tmp_builds_and_runs(any_box):
+    workspace = any_box.in_tmp()
+    any_box.write(workspace / "a.c", '#include <stdio.h>\nint main(void) { puts("built"); }\n')
+    assert any_box.run(f"{COMPILER} a.c; ./a.out", cwd=workspace).ok() == "built\n"
+    assert any_box.host([workspace / "a.out"]) == "built\n"
+
+
+def test_a_workspace_in_tmp_keeps_its_guards_and_the_rest_of_tmp(box):
+    workspace, other = box.repository(box.in_tmp()), box.in_tmp()
+    box.run(f"echo x > {other}/new; rm $(mktemp -p /tmp)", cwd=workspace).ok()
+    assert box.read(other / "new") == "x\n"
+    box.denies("echo x > .git/hooks/pre-commit", cwd=workspace)
+
+
+def test_asking_whether_a_path_is_writable_gives_the_truth(box):
+    script = 'for path in "$O" "$O/file" . /tmp; do test -w "$path" && echo yes || echo no; done'
+    assert box.host(script).split() == ["yes"] * 4
+    assert box.run(script).ok().split() == ["no", "no", "yes", "yes"]
 
 
 def test_tmpdir_is_writable(any_box):
