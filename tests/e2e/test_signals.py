@@ -9,18 +9,18 @@ from support.processes import state_of, wait_for_process
 from support.waiting import wait_for
 from support.world import finish, python
 
-CATCHABLE = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGWINCH", "SIGRTMIN"]
+CATCHABLE = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGWINCH", "SIGRTMIN")
 SIGNAL_STATE = ["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]
 
 
-def start_logger(world, *options, launcher=()):
-    child = world.spawn(world.argv([*launcher, world.toolbox.program("log_signals")], *options))
+def start_logger(world, *options, launcher=(), under=()):
+    child = world.spawn(world.argv([*launcher, world.toolbox.program("log_signals")], *options), under=under)
     assert child.stdout.readline() == b"ready\n"
     return child
 
 
-def assert_each_arrives_once(child, send):
-    for number in (getattr(signal, name) for name in CATCHABLE):
+def assert_each_arrives_once(child, send, names=CATCHABLE):
+    for number in (getattr(signal, name) for name in names):
         send(child.pid, number)
         assert child.stdout.readline() == b"signal %d\n" % number
     # Signals are forwarded in order, so a second copy of any would come before this one.
@@ -42,6 +42,13 @@ def test_a_signal_arrives_once_at_a_command_in_a_group_of_its_own(box, send):
 @pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["to-cordon", "to-its-group"])
 def test_a_signal_arrives_once_with_full_access(world, send):
     assert_each_arrives_once(start_logger(world, "--mode", "danger-full-access"), send)
+
+
+def test_a_signal_to_the_group_arrives_once_however_early(box):
+    # Holding up each of cordon's forks lets the command get ahead of it, as a busy machine would.
+    slow_forks = [hosts.need_program("strace"), "-DDD", "-qq", "-o", os.devnull, "-e", "trace=clone",
+                  "-e", "inject=clone:delay_enter=100000"]
+    assert_each_arrives_once(start_logger(box, under=slow_forks), os.killpg, ["SIGRTMIN"])
 
 
 @pytest.mark.parametrize("number, status", [(signal.SIGTERM, 143), (signal.SIGHUP, 129), (signal.SIGINT, -2)],
