@@ -37,7 +37,7 @@ else:
 
 def start_stragglers(world, *options):
     child = world.spawn(world.argv(STRAGGLERS, *options), stdin=subprocess.PIPE)
-    wait_for(lambda: len(named(world, "sleep")) == 3, "the stragglers to start")
+    wait_for(lambda: (len(named(world, "sleep")), len(named(world, "bash"))) == (3, 1), "the stragglers to start")
     return child
 
 
