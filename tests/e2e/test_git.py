@@ -64,6 +64,7 @@ def test_strict_shows_the_whole_repository(box):
 @pytest.mark.parametrize("top", ["home", "root"])
 def test_a_repository_at_or_above_the_home_directory_widens_nothing(box, top):
     box.host("git init -q --template=", cwd=getattr(box, top))
+    box.watched.append(box.root / ".git")
     box.denies("echo x > ~/notes")
     box.denies(["touch", getattr(box, top) / ".git/new"])
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.toolbox import COMPILER
-from support.world import HIDDEN, python
+from support.world import HIDDEN, finish, python
 
 
 @pytest.mark.parametrize("script", ['cat "$O/file"', 'ls "$O"', "cat ../.gitconfig", "ls ..", "ls /var/lib"])
@@ -57,6 +57,7 @@ def test_one_run_cannot_read_anothers_private_directories(box):
     note = first.stdout.readline().decode().strip()
     result = box.run(["cat", note], "--strict")
     assert note.endswith("/note") and (result.code, result.out) == (1, "")
+    assert finish(first, b"go\n").code == 0
 
 
 def test_rules_add_paths(any_box):
