@@ -2,6 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Takes every other capability from the calling thread. Safe between fork and exec. */
 int capability_reduce(bool with_bounding_set);
+
+/* These are about the first 32, which hold all that a command can have. Those not permitted are left out. */
+uint32_t capability_effective(void);
+int capability_set_effective(uint32_t wanted);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define SEE_DOCTOR "run `cordon doctor` to see what this host allows"
@@ -53,24 +54,28 @@ const char *error_code_name(enum cordon_code code)
 
 void error_format(struct cordon_error *err, enum cordon_code code, int os_error, const char *format, ...)
 {
-    enum { TAIL_BYTES = 400 };
+    enum { END_BYTES = 400 };
     int saved = errno;
-    char whole[4 * 4096];
+    char tail[256] = "";
+    char *whole = NULL;
     va_list arguments;
 
-    va_start(arguments, format);
-    vsnprintf(whole, sizeof whole, format, arguments);
-    va_end(arguments);
-    size_t length = strlen(whole);
     if (os_error)
-        snprintf(whole + length, sizeof whole - length, ": %s; %s", strerror(os_error), codes[code].remedy);
+        snprintf(tail, sizeof tail, ": %s; %s", strerror(os_error), codes[code].remedy);
+    va_start(arguments, format);
+    int length = vasprintf(&whole, format, arguments);
+    va_end(arguments);
 
     /* A long path loses its middle, so that the remedy at the end survives. */
-    length = strlen(whole);
-    if (length < sizeof err->message)
-        memcpy(err->message, whole, length + 1);
+    if (length < 0)
+        snprintf(err->message, sizeof err->message, "there is no memory left to say more; %s", codes[code].remedy);
+    else if ((size_t)length + strlen(tail) < sizeof err->message)
+        stpcpy(stpcpy(err->message, whole), tail);
     else
-        snprintf(err->message, sizeof err->message, "%.*s...%s", TAIL_BYTES, whole, whole + length - TAIL_BYTES);
+        snprintf(err->message, sizeof err->message, "%.*s...%.*s%s", END_BYTES, whole, END_BYTES,
+                 whole + length - END_BYTES, tail);
+    if (length >= 0)
+        free(whole);
     err->code = code;
     err->os_error = os_error;
     errno = saved;

@@ -48,7 +48,30 @@ int report_start(int fd, const struct plan *plan, struct cordon_error *err)
     return send_line(fd, &line, err);
 }
 
-int report_exit(int fd, const struct outcome *outcome, struct cordon_error *err)
+int report_denial(int fd, const struct denial *denial, bool granted, struct cordon_error *err)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return 0;
+    denial_add_json(&line, granted ? "granted" : "denied", denial);
+    return send_line(fd, &line, err);
+}
+
+void report_risky_config(int fd, const struct risky_config *risky)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return;
+    text_add(&line, "{\"event\":\"warning\",\"code\":\"nested-git-config\"");
+    text_add_json_field(&line, "path", risky->path);
+    text_add_json_field(&line, "key", risky->key);
+    text_add(&line, "}\n");
+    text_write(&line, fd);
+}
+
+int report_exit(int fd, const struct outcome *outcome, bool more_denials, struct cordon_error *err)
 {
     AUTO_TEXT struct text line = { 0 };
 
@@ -58,6 +81,8 @@ int report_exit(int fd, const struct outcome *outcome, struct cordon_error *err)
                 outcome->timed_out ? "true" : "false");
     if (outcome->signal)
         text_printf(&line, ",\"signal\":%d", outcome->signal);
+    if (more_denials)
+        text_add(&line, ",\"moreDenials\":true");
     text_add(&line, "}\n");
     return send_line(fd, &line, err);
 }

@@ -2,17 +2,21 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/fd.h"
+#include "cli/ask.h"
 #include "cli/cli.h"
 #include "cli/notice.h"
 #include "cli/report.h"
+#include "cli/summary.h"
 
 enum { EXIT_KILLED = 128 + SIGKILL };
 
 struct run {
-    const struct settings *settings;
+    struct settings settings;
     int report_fd;
+    struct cordon_error report_failure;
+    struct terminal terminal;
     struct launch launch;
+    struct supervisor *supervisor; /* Started at the first trapped call. */
     struct outcome outcome;
 };
 
@@ -31,53 +35,135 @@ static int check_command(const struct invocation *invocation, struct cordon_erro
     return 0;
 }
 
-static int fail(const struct run *run, const struct cordon_error *err, int status)
+static int fail(struct run *run, const struct cordon_error *err, int status)
 {
+    terminal_close(&run->terminal);
     report_error(run->report_fd, err);
     cli_fail(err);
     return status;
 }
 
+static void record(void *context, const struct denial *denial, bool granted)
+{
+    struct run *run = context;
+    report_denial(run->report_fd, denial, granted, &run->report_failure);
+}
+
+static enum answer ask(void *context, const struct denial *denial)
+{
+    struct run *run = context;
+    return run->settings.ask ? ask_on_terminal(&run->terminal, denial) : ask_program(run->settings.ask_command, denial);
+}
+
+static int supervise(void *context, struct cordon_error *err)
+{
+    struct run *run = context;
+    struct launch *launch = &run->launch;
+    struct supervisor_setup setup = {
+        .plan = &launch->plan,
+        .inherited = &launch->inherited,
+        .openings = &launch->sandbox.openings,
+        .listener_fd = launch->sandbox.listener_fd,
+        .root_fd = launch->sandbox.root_fd,
+        .context = run,
+        .record = record,
+        .ask = run->settings.ask || run->settings.ask_command ? ask : NULL,
+    };
+    return supervisor_start(&setup, &run->supervisor, err);
+}
+
+/* The command's own terminal sends it SIGWINCH. */
+static bool pass_on_resize(void *context, int signal_number)
+{
+    struct run *run = context;
+
+    if (signal_number == SIGWINCH)
+        terminal_copy_size(&run->terminal);
+    return signal_number == SIGWINCH;
+}
+
+static void suspend(void *context, bool stopping)
+{
+    struct run *run = context;
+    terminal_suspend(&run->terminal, stopping);
+}
+
+static void conclude(struct run *run, const struct supervisor_findings *findings)
+{
+    AUTO_TEXT struct text lines = { 0 };
+
+    if (run->outcome.code != 0)
+        summary_add_denials(&lines, findings);
+    EACH(risky, findings->risky_configs) {
+        summary_add_risky_config(&lines, risky);
+        report_risky_config(run->report_fd, risky);
+    }
+    if (!run->settings.quiet)
+        text_write(&lines, STDERR_FILENO);
+    report_exit(run->report_fd, &run->outcome, findings->more_denials, &run->report_failure);
+    if (run->report_failure.code)
+        cli_fail(&run->report_failure);
+}
+
 static int see_through(struct run *run)
 {
-    struct watch_hooks hooks = { .context = run };
+    static const struct supervisor_findings nothing;
+    bool has_terminal = run->terminal.slave >= 0;
+    struct watch_hooks hooks = { run, supervise, has_terminal ? pass_on_resize : NULL, has_terminal ? suspend : NULL };
     struct outcome *outcome = &run->outcome;
     struct cordon_error err;
 
-    if (report_start(run->report_fd, &run->launch.plan, &err) < 0)
-        return cli_fail(&err);
-    if (!run->settings->quiet)
+    if ((has_terminal && terminal_start_relay(&run->terminal, &err) < 0) ||
+        report_start(run->report_fd, &run->launch.plan, &err) < 0)
+        return fail(run, &err, EXIT_CORDON_FAILED);
+    if (!run->settings.quiet)
         notice_new_losses(&run->launch.plan);
     launch_release(&run->launch);
 
-    if (watch_run(&run->launch, &hooks, outcome, &err) < 0) {
+    int result = watch_run(&run->launch, &hooks, outcome, &err);
+    terminal_close(&run->terminal);
+    const struct supervisor_findings *findings = run->supervisor ? supervisor_finish(run->supervisor) : &nothing;
+    if (result < 0) {
         *outcome = (struct outcome){ .code = fail(run, &err, EXIT_KILLED), .signal = SIGKILL };
     } else if (outcome->exec_error) {
         program_explain(&run->launch.program, run->launch.plan.policy, outcome->exec_error, &err);
         outcome->code = fail(run, &err, err.code == CORDON_E_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
     }
-    if (report_exit(run->report_fd, outcome, &err) < 0)
-        cli_fail(&err);
+    conclude(run, findings);
     return outcome->code;
+}
+
+static int prepare_asking(struct arena *arena, struct run *run, struct cordon_error *err)
+{
+    struct settings *settings = &run->settings;
+
+    if (settings->ask_command)
+        return ask_find_program(arena, settings->ask_command, &settings->ask_command, err);
+    return settings->ask ? terminal_open(arena, &run->terminal, err) : 0;
 }
 
 int cli_run(struct invocation *invocation)
 {
-    struct run run = { .settings = &invocation->settings, .report_fd = -1 };
+    /* The supervisor's threads may refer to it until the process exits. */
+    static struct run run;
     struct command command = { invocation->shell_string ? NULL : invocation->operands, invocation->shell_string };
     struct cordon_error err;
 
-    if (report_open(invocation->arena, run.settings, &run.report_fd, &err) < 0)
+    run.settings = invocation->settings;
+    run.report_fd = run.terminal.real = run.terminal.slave = -1;
+    if (report_open(invocation->arena, &run.settings, &run.report_fd, &err) < 0)
         return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
-    AUTO_CLOSE int report_fd = run.report_fd;
-    if (check_command(invocation, &err) < 0)
+    if (check_command(invocation, &err) < 0 || prepare_asking(invocation->arena, &run, &err) < 0)
         return fail(&run, &err, EXIT_CORDON_FAILED);
 
-    struct launch_request request = { run.settings, &command, report_fd, -1, NULL };
+    struct launch_request request = { &run.settings, &command, run.report_fd, run.terminal.slave,
+                                      run.terminal.real_path };
     int status = launch_start(invocation->arena, &request, &run.launch, &err) < 0 ? fail(&run, &err, EXIT_CORDON_FAILED)
                                                                                   : see_through(&run);
     launch_end(&run.launch);
     if (run.outcome.interrupted)
         watch_die_of_interrupt();
+    if (run.supervisor)
+        *invocation->arena = (struct arena){ 0 }; /* Likewise, so it is not freed. */
     return status;
 }

@@ -162,9 +162,12 @@ int builder_protect(struct builder *builder, const char *base, const char *text,
 {
     struct resolved where;
 
-    if (builder_resolve(builder, base, text, &where) == 0)
-        return builder_add_protection(builder, &where, rule);
-    return builder->err->os_error == ELOOP ? pin_links(builder, &where, &rule) : -1;
+    if (builder_resolve(builder, base, text, &where) < 0)
+        return builder->err->os_error == ELOOP ? pin_links(builder, &where, &rule) : -1;
+    /* People switch a file off by linking it to /dev/null. */
+    if (policy_decide(builder->policy, where.path).rule->kind == RULE_DEVICE)
+        return pin_links(builder, &where, &rule);
+    return builder_add_protection(builder, &where, rule);
 }
 
 int builder_guard(struct builder *builder, const char *base, const char *text)

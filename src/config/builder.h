@@ -12,6 +12,7 @@ struct builder {
     struct cordon_error *err;
     string_list plantable; /* Trees where this or an earlier command can make symlinks. */
     string_list git_dirs;  /* Those that have their guards already. */
+    int git_includes;
 };
 
 /* Finds the working directory, the homes and the temporary directories, and starts a policy with one rule. */

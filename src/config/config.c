@@ -76,7 +76,9 @@ static int add_shared_temporary(struct builder *builder)
     struct resolved tmp = temporary_directory(builder, "/tmp");
     struct resolved tmpdir = temporary_directory(builder, getenv("TMPDIR"));
 
-    if (tmpdir.path && builder_add(builder, &tmpdir, (struct rule){ .level = LEVEL_WRITE, .source = "$TMPDIR" }) < 0)
+    if (tmpdir.path &&
+        builder_add(builder, &tmpdir,
+                    (struct rule){ .level = LEVEL_WRITE, .kind = RULE_TEMPORARY, .source = "$TMPDIR" }) < 0)
         return -1;
     if (!tmp.path)
         return 0;
@@ -86,7 +88,8 @@ static int add_shared_temporary(struct builder *builder)
             builder_add(builder, &where, (struct rule){ .level = LEVEL_READ, .source = "home directory" }) < 0)
             return -1;
     }
-    return builder_add(builder, &tmp, (struct rule){ .level = LEVEL_WRITE, .source = "temporary directory" });
+    return builder_add(builder, &tmp,
+                       (struct rule){ .level = LEVEL_WRITE, .kind = RULE_TEMPORARY, .source = "temporary directory" });
 }
 
 /* Only names the directories: the back end makes them. */

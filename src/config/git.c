@@ -9,7 +9,7 @@
 #include "config/gitconfig.h"
 #include "config/repository.h"
 
-enum { MAX_NESTING = 16 };
+enum { MAX_NESTING = 16, MAX_INCLUDES = 1000 };
 
 static bool is_git_dir(const char *path)
 {
@@ -126,22 +126,60 @@ static int guard_work_tree_if_writable(struct builder *builder, const char *root
     return builder_is_plantable(builder, root) ? guard_work_tree(builder, root, depth) : 0;
 }
 
-/* Guards what a config file makes git read or run. */
-static int guard_references(struct builder *builder, const char *git_dir, const char *root, const gitconfig *config)
+static int guard_references(struct builder *builder, const char *directory, const char *root, const gitconfig *config,
+                            int depth);
+
+/* The same for a file that is yet to be read. */
+static int guard_references_in(struct builder *builder, const char *base, const char *text, const char *root, int depth)
+{
+    struct resolved file;
+    gitconfig config;
+    char directory[PATH_MAX];
+
+    if (resolve_path(builder->arena, base, text, &file) < 0 || file.type != FILE_REGULAR)
+        return 0;
+    /* A cycle of includes would otherwise branch without end. */
+    if (depth > MAX_NESTING || builder->git_includes++ > MAX_INCLUDES)
+        return 0;
+    gitconfig_load(builder->arena, AT_FDCWD, file.path, &config);
+    /* Git starts a relative include beside the file's name, not beside a symlink's target. */
+    if (path_join(directory, *text == '/' ? "" : base, text) < 0)
+        return 0;
+    path_pop(directory);
+    if (resolve_path(builder->arena, "/", directory, &file) < 0)
+        return 0;
+    return guard_references(builder, file.path, root, &config, depth + 1);
+}
+
+/* Guards what a config file in `directory` makes git read or run. Hooks run in `root`, the work tree. */
+static int guard_references(struct builder *builder, const char *directory, const char *root, const gitconfig *config,
+                            int depth)
 {
     EACH(entry, *config) {
         bool is_include = text_equal(entry->key, "include.path") || fnmatch("includeif.*.path", entry->key, 0) == 0;
         const char *text = entry->value;
-        const char *base = is_include || !root ? git_dir : root;
+        const char *base = is_include || !root ? directory : root;
         if (!text || !*text || !(is_include || text_equal(entry->key, "core.hookspath")))
             continue;
         if (*text == '~' && builder_expand(builder->policy, &base, &text, builder->err) < 0)
             continue;
-        /* `core.hooksPath = /dev/null` is how people switch hooks off. */
-        if (!path_within(text, "/dev") && builder_guard(builder, base, text) < 0)
+        if (builder_guard(builder, base, text) < 0 ||
+            (is_include && guard_references_in(builder, base, text, root, depth) < 0))
             return -1;
     }
     return 0;
+}
+
+/* The user's own config can name a hooks directory inside every work tree. */
+static int guard_global_references(struct builder *builder, const char *root)
+{
+    const string_list *homes = &builder->policy->homes;
+
+    if (!homes->count)
+        return 0;
+    if (guard_references_in(builder, homes->items[0], ".gitconfig", root, 0) < 0)
+        return -1;
+    return guard_references_in(builder, homes->items[0], ".config/git/config", root, 0);
 }
 
 /* A submodule's name may hold slashes, so its git directory is the first one down that has a config. */
@@ -207,7 +245,7 @@ static int guard_own_files(struct builder *builder, const char *git_dir, const c
         if (guard_work_tree_if_writable(builder, root, depth) < 0)
             return -1;
     }
-    if (guard_references(builder, git_dir, root, &config) < 0)
+    if (guard_references(builder, git_dir, root, &config, 0) < 0)
         return -1;
     return guard_subdirectories(builder, git_dir, "worktrees", depth);
 }
@@ -224,6 +262,7 @@ static int guard_git_dir(struct builder *builder, const char *git_dir, const cha
     if (depth > MAX_NESTING)
         return builder_guard(builder, git_dir, ".");
     if (builder_guard(builder, git_dir, "commondir") < 0 || builder_guard(builder, git_dir, "config.worktree") < 0 ||
+        guard_references_in(builder, git_dir, "config.worktree", root, 0) < 0 ||
         guard_subdirectories(builder, git_dir, "modules", depth) < 0)
         return -1;
     if (repository_read_pointer(builder->arena, git_dir, "commondir", "", &common) && common.type == FILE_DIRECTORY)
@@ -255,7 +294,8 @@ int git_add_guards(struct builder *builder)
 
     for (path_copy(root, builder->policy->workspace);; path_pop(root)) {
         if (!repository_has(root, ".git", FILE_ABSENT)) {
-            if (guard_work_tree(builder, root, 0) < 0 || guard_listed_submodules(builder, root) < 0)
+            if (guard_work_tree(builder, root, 0) < 0 || guard_listed_submodules(builder, root) < 0 ||
+                guard_global_references(builder, root) < 0)
                 return -1;
             if (!text_equal(root, builder->policy->workspace) && builtin_guard_project(builder, root) < 0)
                 return -1;

@@ -105,9 +105,11 @@ static int give_up_on(struct walk *walk, const struct visit *visit, int reason)
     errno = reason;
     if (reason == ENOMEM || reason == EMFILE || reason == ENFILE)
         return -1;
-    EACH(state, visit->states)
-        if (add_match(walk, visit->path, NULL, state->owner) < 0)
+    EACH(state, visit->states) {
+        bool is_repeat = state > visit->states.items && state[-1].owner == state->owner;
+        if (!is_repeat && add_match(walk, visit->path, NULL, state->owner) < 0)
             return -1;
+    }
     return 0;
 }
 

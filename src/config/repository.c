@@ -73,7 +73,8 @@ static bool index_may_list(const char *git_dir, const char *name)
 
     if (size <= VERSION_OFFSET)
         return size < 0 && errno == EFBIG;
-    if (index[VERSION_OFFSET] > 3) /* Version 4 compresses names. */
+    /* Version 4 compresses names, and a split index keeps them in another file. */
+    if (index[VERSION_OFFSET] > 3 || memmem(index, (size_t)size, "link\0\0", 6))
         return true;
     for (const char *at = index; (at = memmem(at, (size_t)(index + size - at), name, length)); at++)
         if (is_entry_name(index, at, length))

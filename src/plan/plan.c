@@ -217,7 +217,8 @@ static void name_mechanism_losses(struct plan *plan)
     lose_if(plan, LOSS_HOST_SOCKETS, plan->landlock_abi < ABI_UNIX && !plan->deputy_sockets);
     lose_if(plan, LOSS_SOCKET_FILES, plan->deputy_guards && !plan->host.fetches_fds);
     lose_if(plan, LOSS_LOOPBACK,
-            plan->network == NETWORK_NO_SOCKETS || (plan->network == NETWORK_LOOPBACK && !plan->host.fetches_fds));
+            plan->network == NETWORK_NO_SOCKETS ||
+                (plan->network == NETWORK_LOOPBACK && !plan->deputy_sockets && plan->landlock_abi < ABI_TCP));
     lose_if(plan, LOSS_RENAMES, landlock_alone && plan->landlock_abi < ABI_REFER);
     lose_if(plan, LOSS_DENIAL_RECORDS, !plan->supervised);
 }

@@ -24,6 +24,10 @@ void grant_add_advice(struct text *out, enum level wanted, const struct rule *ru
         text_add(out, "allow it by dropping that option");
         return;
     }
+    if (!grant && !rule->path[1]) {
+        text_add(out, "a writable directory itself cannot be removed or replaced; change what is in it instead");
+        return;
+    }
     pattern_add_literal(&literal, path);
     text_printf(out, "%s with --%s ", rule_is_guard(rule) ? "lift the guard" : "allow it", level_name(wanted));
     text_add_shell_word(out, literal.failed ? "" : literal.bytes);

@@ -31,10 +31,11 @@ static const char *component_problem(const char *component, size_t length)
     if (length == 2 && component[0] == '.' && component[1] == '.')
         return "`..` cannot follow a wildcard";
     for (size_t i = 0; i < length; i++) {
-        if (component[i] == '\\' && ++i == length)
-            return "a backslash escapes nothing";
-        if (i > 0 && component[i - 1] == '\\')
+        if (component[i] == '\\') {
+            if (++i == length)
+                return "a backslash escapes nothing";
             continue;
+        }
         if (component[i] == '[' && (i + 2 >= length || !memchr(component + i + 2, ']', length - i - 2)))
             return "a `[` is not closed";
         if (length > 2 && i + 1 < length && pattern_is_recursive(component + i, 2))
@@ -94,7 +95,7 @@ void pattern_unescape(char *text)
     char *out = text;
 
     for (; *text; text++) {
-        if (*text == '\\' && text[1] && strchr("*?[]\\", text[1]))
+        if (*text == '\\' && text[1])
             text++;
         *out++ = *text;
     }

@@ -109,11 +109,17 @@ bool rule_is_guard(const struct rule *rule)
     return rule->kind == RULE_GUARD || rule->kind == RULE_GIT_CONFIG;
 }
 
+bool rule_is_temporary(const struct rule *rule)
+{
+    return rule->kind == RULE_TEMPORARY || rule->kind == RULE_SHARED_MEMORY || rule->kind == RULE_SCRATCH;
+}
+
 /* Between two rules at the same path. */
 static bool outranks(const struct rule *rule, const struct rule *other)
 {
     if (rule->origin == other->origin)
-        return rule->level < other->level;
+        return rule->level < other->level ||
+               (rule->level == other->level && other->from_pattern && !rule->from_pattern);
 
     const struct rule *later = rule->origin > other->origin ? rule : other;
     const struct rule *earlier = later == rule ? other : rule;

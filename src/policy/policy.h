@@ -14,6 +14,7 @@ enum origin { ORIGIN_BUILTIN, ORIGIN_USER, ORIGIN_GRANT };
 
 enum rule_kind {
     RULE_PLAIN,
+    RULE_TEMPORARY,
     RULE_SECRET,
     /* These three only take write access away: they never reveal what another rule hides. */
     RULE_GUARD,
@@ -96,5 +97,6 @@ bool policy_is_too_wide(const struct policy *policy, const char *path);
 bool policy_allows_socket(const struct policy *policy, const char *path);
 
 bool rule_is_guard(const struct rule *rule);
+bool rule_is_temporary(const struct rule *rule);
 const char *level_name(enum level level);
 const char *mode_name(enum mode mode);

@@ -203,7 +203,7 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,
         .timeout_ms = request->settings->timeout_ms,
-        .wait_before_exec = request->report_fd >= 0,
+        .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,
         .terminal_fd = request->terminal_fd,
         .report_fd = request->report_fd,
         .last_words = last_words,

@@ -6,7 +6,7 @@
 struct launch_request {
     const struct settings *settings;
     const struct command *command; /* NULL for a trial that runs nothing. */
-    int report_fd;                 /* -1 for none. With one, the command waits for launch_release(). */
+    int report_fd;                 /* -1 for none. With this or the next, the command waits for launch_release(). */
     int terminal_fd;               /* -1, or the command's own terminal. */
     const char *private_terminal;  /* The path of a terminal to keep from the command, or NULL. */
 };

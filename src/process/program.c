@@ -35,6 +35,11 @@ static int list_candidates(struct arena *arena, const char *path, const char *na
     }
 }
 
+int program_list_candidates(struct arena *arena, char **envp, const char *name, string_list *out)
+{
+    return list_candidates(arena, search_path(envp), name, out);
+}
+
 static struct verdict judge(const struct policy *policy, const char *candidate, struct resolved *where)
 {
     if (resolve_path(policy->arena, policy->cwd, candidate, where) < 0)
@@ -76,7 +81,7 @@ int program_prepare(const struct command *command, const struct policy *policy, 
     size_t count = 0;
 
     *out = (struct program){ .argv = command->argv, .envp = envp };
-    if (command->argv ? list_candidates(policy->arena, search_path(envp), command->argv[0], &out->candidates) < 0
+    if (command->argv ? program_list_candidates(policy->arena, envp, command->argv[0], &out->candidates) < 0
                       : prepare_shell(command->shell_string, policy, out) < 0)
         return error_no_memory(err);
     while (out->argv[count])

@@ -19,6 +19,9 @@ struct program {
 int program_prepare(const struct command *command, const struct policy *policy, char **envp, struct program *out,
                     struct cordon_error *err);
 
+/* The paths that execvp() would try. Fails only when memory runs out. */
+int program_list_candidates(struct arena *arena, char **envp, const char *name, string_list *out);
+
 /* Returns errno if no candidate could be executed. */
 int program_exec(const struct program *program);
 

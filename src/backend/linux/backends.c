@@ -118,7 +118,7 @@ void backend_survey(const inherited_list *inherited, struct host *out)
         .namespaces = true,
         .fresh_proc = true,
         /* With nothing to work on, these calls fail in these ways unless a filter refuses them first. */
-        .listener = false && syscall(SYS_openat2, -1, "", NULL, 0) < 0 && errno == EINVAL && proc_is_ours(),
+        .listener = syscall(SYS_openat2, -1, "", NULL, 0) < 0 && errno == EINVAL && proc_is_ours(),
         .fetches_fds = syscall(SYS_pidfd_getfd, -1, -1, 0) < 0 && errno == EBADF,
         .is_root = geteuid() == 0,
     };

@@ -174,6 +174,20 @@ static const struct bpf_rule without_truncate_right[] = {
     ALWAYS(openat2, FAIL(ENOSYS)),
 };
 
+static const struct bpf_rule supervising_root[] = {
+    ALWAYS(capset, TRAP),
+};
+
+static const struct bpf_rule without_fetching_fds[] = {
+    WHEN(landlock_create_ruleset, TRAP, IS(2, 0)),
+};
+
+/* A thread that shares its descriptors with nobody cannot have a socket swapped during a call. */
+static const struct bpf_rule judging_sockets[] = {
+    WHEN(clone, ALLOW, HAS(0, CLONE_THREAD)),
+    WHEN(clone, TRAP, HAS(0, CLONE_FILES)),
+};
+
 static const struct bpf_rule trapping_messages[] = {
     ALWAYS(sendmsg, TRAP),
     ALWAYS(sendmmsg, TRAP),
@@ -230,6 +244,9 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
         GROUP(staying_dumpable, plan->supervised && landlock_alone),
         GROUP(trapping_reads, plan->deputy_reads || plan->watch_reads),
         GROUP(trapping_messages, plan->deputy_sockets || plan->network == NETWORK_LOOPBACK),
+        GROUP(judging_sockets, plan->deputy_sockets),
+        GROUP(without_fetching_fds, plan->supervised && !plan->host.fetches_fds),
+        GROUP(supervising_root, plan->supervised && plan->host.is_root),
         GROUP(supervised, plan->supervised),
     };
     struct bpf_rule rules[MAX_RULES];

@@ -1,0 +1,8 @@
+/* The few lines that end a run. */
+#pragma once
+
+#include "supervisor/supervisor.h"
+
+/* What was denied, and the option that allows it. */
+void summary_add_denials(struct text *out, const struct supervisor_findings *findings);
+void summary_add_risky_config(struct text *out, const struct risky_config *risky);

@@ -1,0 +1,47 @@
+/*
+ * For --ask, the command gets a pseudoterminal of its own and cordon relays it. A question is then put on the real
+ * terminal, which the command can neither read nor write.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <termios.h>
+
+#include "base/error.h"
+#include "base/inherited.h"
+#include "base/text.h"
+
+struct terminal {
+    int real, master, slave;
+    const char *real_path;   /* NULL if it has no name. */
+    struct termios settings; /* The real terminal's own. */
+    bool had_stderr, shares_screen;
+
+    pthread_t relay;
+    bool has_relay;
+    int wake_up;
+    atomic_int waiting; /* Threads that want the real terminal, or have it in place of the relay. */
+    atomic_bool is_ending;
+
+    pthread_mutex_t turn; /* Whoever holds it has the real terminal, and the fields below. */
+    pthread_cond_t given_back;
+    bool is_raw, has_hung_up, is_closed;
+    char typed[256];
+    size_t typed_length;
+};
+
+/*
+ * Puts the new terminal in place of each inherited descriptor that is the real one. With no controlling terminal it
+ * succeeds and leaves `real` at -1.
+ */
+int terminal_open(struct arena *arena, struct terminal *out, struct cordon_error *err);
+int terminal_start_relay(struct terminal *terminal, struct cordon_error *err);
+/* Shows the last output, and gives cordon its standard error back. */
+void terminal_close(struct terminal *terminal);
+
+void terminal_copy_size(const struct terminal *terminal);
+void terminal_suspend(struct terminal *terminal, bool stopping);
+
+/* Shows the question and reads a line. Returns false if there is nobody to answer. */
+bool terminal_ask(struct terminal *terminal, const struct text *question, char *answer, size_t size);

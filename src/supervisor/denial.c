@@ -1,0 +1,66 @@
+/* Denials in words and in JSON. */
+#include "supervisor/denial.h"
+
+#include <string.h>
+
+#include "policy/grant.h"
+
+enum { DNS_PORT = 53 };
+
+const char *denial_op_name(enum denial_op op)
+{
+    return op == DENIED_CONNECT ? "connect" : op == DENIED_WRITE ? "write" : "read";
+}
+
+void denial_add_json(struct text *out, const char *event, const struct denial *denial)
+{
+    text_printf(out, "{\"event\":\"%s\",\"op\":\"%s\"", event, denial_op_name(denial->op));
+    text_add_json_field(out, "call", denial->call);
+    text_add_json_field(out, "path", denial->path);
+    text_add_json_field(out, "host", denial->host);
+    if (denial->host)
+        text_printf(out, ",\"port\":%d", denial->port);
+    text_add_json_field(out, "program", denial->program);
+    text_add_json_field(out, "rule", denial->rule_name);
+    text_add_json_field(out, "grant", denial->grant);
+    text_add_json_field(out, "detail", denial->detail);
+    text_add(out, "}\n");
+}
+
+void denial_add_subject(struct text *out, const struct denial *denial)
+{
+    text_printf(out, "%s ", denial_op_name(denial->op));
+    if (denial->path)
+        text_add_visible(out, denial->path);
+    else if (denial->host)
+        text_printf(out, strchr(denial->host, ':') ? "[%s]:%d" : "%s:%d", denial->host, denial->port);
+    else
+        text_add(out, "to the network");
+    text_add(out, denial->port == DNS_PORT ? " to look up a name (" : " (");
+    text_add_visible(out, denial->program);
+    if (denial->rule && !text_equal(denial->rule_name, "default")) {
+        text_add(out, "; ");
+        text_add_visible(out, denial->rule_name);
+    }
+    if (denial->detail) {
+        text_add(out, ": ");
+        text_add_visible(out, denial->detail);
+    }
+    text_add(out, ")");
+}
+
+void denial_add_advice(struct text *out, const struct denial *denial)
+{
+    if (denial->rule) {
+        grant_add_advice(out, denial->op == DENIED_READ ? LEVEL_READ : LEVEL_WRITE, denial->rule, denial->grant);
+    } else if (denial->op != DENIED_CONNECT) {
+        text_add(out, "run it in the next command");
+    } else if (!denial->path) {
+        text_add(out, "allow it with --net on");
+    } else if (denial->grant) {
+        text_add(out, "allow it with --allow-socket ");
+        text_add_shell_word(out, denial->grant);
+    } else {
+        text_add(out, "the host's abstract sockets cannot be allowed; use one that has a path");
+    }
+}

@@ -1,0 +1,227 @@
+/* The verdict on an address that the command connects or sends to. */
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <stddef.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "supervisor/caller.h"
+#include "supervisor/listeners.h"
+#include "supervisor/outside.h"
+#include "supervisor/ownership.h"
+#include "supervisor/sockets.h"
+#include "supervisor/witness.h"
+
+enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path), SHORTEST_IPV6_BYTES = 24 };
+
+void destination_release(struct destination *destination)
+{
+    fd_close(&destination->file_fd);
+}
+
+int destination_read(const struct call *call, uint64_t address, uint64_t length, struct destination *out)
+{
+    memset(out->text, 0, sizeof out->text);
+    out->length = (socklen_t)length;
+    return out->length > sizeof out->storage ? -EINVAL : caller_read(call, address, &out->storage, out->length);
+}
+
+static bool is_unix(const struct destination *destination)
+{
+    return destination->any.sa_family == AF_UNIX && destination->length > NAME_OFFSET &&
+           destination->length <= sizeof destination->local;
+}
+
+const char *destination_path(const struct destination *destination)
+{
+    return is_unix(destination) && destination->text[NAME_OFFSET] ? destination->text + NAME_OFFSET : NULL;
+}
+
+static void aim_at(struct destination *destination, int fd)
+{
+    destination->local = (struct sockaddr_un){ .sun_family = AF_UNIX };
+    place_link_to(destination->local.sun_path, fd);
+    destination->length = sizeof destination->local;
+}
+
+/* A datagram socket's connect() tells a live socket from a stale file, and its server notices nothing. */
+static int outside_connect(struct place *place, int type)
+{
+    struct destination probe;
+    int error = place->error || !place->exists ? outside_access(place, F_OK) : place_open_object(place);
+    AUTO_CLOSE int fd = error ? -1 : socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+    if (fd < 0)
+        return error;
+    aim_at(&probe, place->object);
+    if (connect(fd, &probe.any, probe.length) == 0)
+        return type == SOCK_DGRAM ? 0 : EPROTOTYPE;
+    return errno == EPROTOTYPE && type != SOCK_DGRAM ? 0 : errno;
+}
+
+static bool was_granted(const struct supervisor *supervisor, const char *path)
+{
+    EACH(step, supervisor->plan->landlock)
+        if (step->access == ACCESS_CONNECT && text_starts_with(path, step->path))
+            return false;
+    return true;
+}
+
+static long judge_file(struct call *call, const struct socket_file *socket, struct destination *destination)
+{
+    struct supervisor *supervisor = call->supervisor;
+    AUTO_PLACE struct place place = PLACE_UNSET;
+
+    if (place_of_text(call, AT_FDCWD, destination_path(destination), PLACE_FOLLOW, &place) == 0 && place.exists)
+        place.error = place_open_object(&place);
+    bool is_socket = !place.error && place.exists && S_ISSOCK(place.status.st_mode);
+    bool is_allowed = place.path[0] && policy_allows_socket(supervisor->policy, place.path);
+    long refusal = place.error ? -place.error : !place.exists ? -ENOENT : is_socket ? -EACCES : -ECONNREFUSED;
+
+    if (!(is_socket && (is_allowed || ownership_has_file(supervisor, place.object)))) {
+        /* A mask may stand in front of it. */
+        if (!is_socket && (!place.path[0] || policy_decide(supervisor->policy, place.path).level != LEVEL_HIDE))
+            return refusal;
+        if (!is_socket)
+            place_move_to_host(call, &place);
+        int error = outside_connect(&place, socket->type);
+        if (error)
+            return is_socket ? -error : refusal;
+        struct denial denial = {
+            .op = DENIED_CONNECT, .path = place.path, .rule_name = "host socket", .grant = place.path
+        };
+        /* From ABI 9 the kernel knows whose socket it is, where this side only guesses. */
+        bool kernel_knows = supervisor->plan->landlock_abi >= ABI_UNIX && !supervisor->plan->deputy_sockets;
+        if (!is_allowed)
+            return witness_denial(call, denial, socket->fd >= 0, kernel_knows ? REPLY_CONTINUE : refusal);
+    }
+    destination->needs_deputy = is_allowed && socket->fd >= 0 && was_granted(supervisor, place.path);
+    destination->file_fd = fd_take(&place.object);
+    aim_at(destination, destination->file_fd);
+    return 0;
+}
+
+static long judge_abstract(struct call *call, const struct destination *destination)
+{
+    struct supervisor *supervisor = call->supervisor;
+    bool has_own_names = supervisor->plan->network == NETWORK_NAMESPACE;
+    char name[sizeof destination->local.sun_path + 1] = "";
+
+    for (size_t i = 0; i < destination->length - NAME_OFFSET; i++)
+        name[i] = (char)(destination->local.sun_path[i] ? destination->local.sun_path[i] : '@');
+    if (has_own_names && listeners_at_abstract(supervisor, (pid_t)call->notice.pid, name))
+        return 0;
+    unsigned listeners = listeners_at_abstract(supervisor, 0, name);
+    if (!(listeners & LISTENER_HOST))
+        return listeners || has_own_names ? 0 : -ECONNREFUSED;
+
+    struct denial denial = { .op = DENIED_CONNECT, .path = name, .rule_name = "host socket" };
+    bool kernel_knows = supervisor->plan->landlock_abi >= ABI_SCOPES && !supervisor->plan->deputy_sockets;
+    return witness_denial(call, denial, false, has_own_names ? 0 : kernel_knows ? REPLY_CONTINUE : -EPERM);
+}
+
+/* An unspecified address means the local host. */
+static bool read_endpoint(const struct destination *destination, struct endpoint *out)
+{
+    struct sockaddr_in6 six;
+    struct sockaddr_in four;
+
+    memcpy(&six, &destination->storage, sizeof six);
+    memcpy(&four, &destination->storage, sizeof four);
+    out->port = ntohs(four.sin_port);
+    out->address = six.sin6_family == AF_INET6 ? six.sin6_addr : listeners_map_ipv4(four.sin_addr.s_addr);
+    if (IN6_IS_ADDR_UNSPECIFIED(&out->address))
+        out->address = in6addr_loopback;
+    if (IN6_IS_ADDR_V4MAPPED(&out->address) && !out->address.s6_addr32[3])
+        out->address = listeners_map_ipv4(htonl(INADDR_LOOPBACK));
+    return destination->length >= (six.sin6_family == AF_INET6 ? SHORTEST_IPV6_BYTES : sizeof four);
+}
+
+/* So that the kernel goes where was checked: it would read an unspecified address as the socket's own. */
+static void write_endpoint(struct destination *destination, const struct endpoint *endpoint)
+{
+    if (destination->any.sa_family == AF_INET6)
+        memcpy(destination->text + offsetof(struct sockaddr_in6, sin6_addr), &endpoint->address,
+               sizeof endpoint->address);
+    else
+        memcpy(destination->text + offsetof(struct sockaddr_in, sin_addr), &endpoint->address.s6_addr32[3],
+               sizeof(uint32_t));
+}
+
+static long deny_endpoint(struct call *call, const struct endpoint *endpoint, long refusal)
+{
+    bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&endpoint->address);
+    AUTO_TEXT struct text grant = { 0 };
+    char host[INET6_ADDRSTRLEN];
+
+    inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &endpoint->address.s6_addr32[is_ipv4 ? 3 : 0], host, sizeof host);
+    text_printf(&grant, is_ipv4 ? "%s:%u" : "[%s]:%u", host, endpoint->port);
+    struct denial denial = {
+        .op = DENIED_CONNECT, .host = host, .port = endpoint->port, .rule_name = "network off", .grant = grant.bytes
+    };
+    return witness_denial(call, denial, false, refusal);
+}
+
+static long judge_inet(struct call *call, const struct socket_file *socket, struct destination *destination)
+{
+    struct supervisor *supervisor = call->supervisor;
+    struct endpoint endpoint = { .is_tcp = socket->type == SOCK_STREAM };
+    bool is_connect = call->shape->number == SYS_connect;
+    bool is_isolated = supervisor->plan->network == NETWORK_NAMESPACE; /* The kernel then has the last word. */
+    int family = destination->any.sa_family;
+
+    destination->needs_deputy = !is_isolated;
+    /* AF_UNSPEC disconnects, but a send takes it for AF_INET. */
+    if (family == AF_UNSPEC && is_connect)
+        return 0;
+    if (family != AF_INET && family != AF_INET6 && (family != AF_UNSPEC || socket->domain != AF_INET))
+        return is_isolated ? 0 : -EAFNOSUPPORT;
+    if (!read_endpoint(destination, &endpoint))
+        return is_isolated ? 0 : -EINVAL;
+    write_endpoint(destination, &endpoint);
+
+    bool is_loopback = IN6_IS_ADDR_V4MAPPED(&endpoint.address) ? endpoint.address.s6_addr[12] == IN_LOOPBACKNET
+                                                               : IN6_IS_ADDR_LOOPBACK(&endpoint.address);
+    /* Port 0 reaches nobody: getaddrinfo() uses it to ask for a route. */
+    if (!is_loopback)
+        return endpoint.port ? deny_endpoint(call, &endpoint, is_isolated ? 0 : -ENETUNREACH)
+               : is_isolated ? 0
+                             : -ENETUNREACH;
+    if ((is_isolated && !is_connect) || !endpoint.port)
+        return 0;
+
+    unsigned listeners = listeners_at(supervisor, 0, &endpoint);
+    if (is_isolated)
+        return listeners && !listeners_at(supervisor, (pid_t)call->notice.pid, &endpoint)
+                   ? deny_endpoint(call, &endpoint, 0)
+                   : 0;
+    if (listeners & LISTENER_HOST)
+        return deny_endpoint(call, &endpoint, -ECONNREFUSED);
+    return listeners ? 0 : -ECONNREFUSED;
+}
+
+/* With an address, netlink goes by the sender's privileges alone, and the deputy owns the sandbox's namespaces. */
+static long judge_netlink(struct call *call, struct destination *destination)
+{
+    struct sockaddr_nl address;
+
+    memcpy(&address, &destination->storage, sizeof address);
+    if (address.nl_pid || address.nl_groups)
+        return call->supervisor->plan->deputy_sockets ? -EPERM : 0;
+    if (call->shape->number != SYS_connect)
+        destination->length = 0;
+    return 0;
+}
+
+long destination_judge(struct call *call, const struct socket_file *socket, struct destination *destination)
+{
+    if (socket->domain == AF_NETLINK)
+        return judge_netlink(call, destination);
+    if (socket->domain == AF_INET || socket->domain == AF_INET6)
+        return call->supervisor->plan->network == NETWORK_HOST ? 0 : judge_inet(call, socket, destination);
+    if (socket->domain != AF_UNIX || !is_unix(destination))
+        return 0;
+    return destination_path(destination) ? judge_file(call, socket, destination) : judge_abstract(call, destination);
+}

@@ -1,0 +1,13 @@
+/*
+ * A command may make a repository of its own, since `git init` must work, and the user's next `git status` can then
+ * run what that repository's config names. This part only finds such configs, so that cordon can warn.
+ */
+#pragma once
+
+#include "supervisor/place.h"
+
+/* For a place that is about to be written. */
+void nested_notice(struct call *call, const struct place *place);
+
+/* Adds to the findings. */
+void nested_inspect(struct supervisor *supervisor);

@@ -1,0 +1,153 @@
+/* Which sockets are the command's own. */
+#include "supervisor/ownership.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+
+/* The birth time tells a file from a later one that is given its inode number. */
+struct identity {
+    uint64_t device, inode;
+    int64_t born_ns;
+};
+
+struct recent {
+    struct identity items[2048];
+    uint64_t used[2048];
+    size_t count;
+    uint64_t clock;
+};
+
+struct ownership {
+    struct recent sockets, files;
+    char expected[16][PATH_MAX];
+    size_t next_expected;
+    struct {
+        ino_t inode;
+        int fd;
+    } copies[256];
+    size_t next_copy;
+};
+
+static struct ownership *state(struct supervisor *supervisor)
+{
+    return supervisor_state(supervisor, &supervisor->ownership, sizeof(struct ownership));
+}
+
+static bool recall(struct recent *recent, struct identity wanted)
+{
+    for (size_t i = 0; i < recent->count; i++) {
+        if (memcmp(&recent->items[i], &wanted, sizeof wanted) == 0) {
+            recent->used[i] = ++recent->clock;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void remember(struct recent *recent, struct identity identity)
+{
+    size_t slot = 0;
+
+    if (recall(recent, identity))
+        return;
+    if (recent->count < COUNT_OF(recent->items))
+        slot = recent->count++;
+    else
+        for (size_t i = 1; i < recent->count; i++)
+            slot = recent->used[i] < recent->used[slot] ? i : slot;
+    recent->items[slot] = identity;
+    recent->used[slot] = ++recent->clock;
+}
+
+void ownership_claim_socket(struct supervisor *supervisor, ino_t inode)
+{
+    if (state(supervisor))
+        remember(&supervisor->ownership->sockets, (struct identity){ .inode = inode });
+}
+
+bool ownership_has_socket(struct supervisor *supervisor, ino_t inode)
+{
+    return supervisor->ownership && recall(&supervisor->ownership->sockets, (struct identity){ .inode = inode });
+}
+
+static bool identify(int dir_fd, const char *name, struct identity *out)
+{
+    struct statx status;
+
+    if (statx(dir_fd, name, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status) < 0 ||
+        !S_ISSOCK(status.stx_mode))
+        return false;
+    struct statx_timestamp born = status.stx_mask & STATX_BTIME ? status.stx_btime : status.stx_mtime;
+    *out = (struct identity){ makedev(status.stx_dev_major, status.stx_dev_minor), status.stx_ino,
+                              born.tv_sec * 1000000000 + born.tv_nsec };
+    return true;
+}
+
+void ownership_claim_file(struct supervisor *supervisor, int dir_fd, const char *name, struct timespec since)
+{
+    struct identity identity;
+
+    if (state(supervisor) && identify(dir_fd, name, &identity) &&
+        identity.born_ns >= since.tv_sec * 1000000000 + since.tv_nsec)
+        remember(&supervisor->ownership->files, identity);
+}
+
+bool ownership_has_file(struct supervisor *supervisor, int fd)
+{
+    struct identity identity;
+
+    ownership_settle(supervisor);
+    return supervisor->ownership && identify(fd, "", &identity) && recall(&supervisor->ownership->files, identity);
+}
+
+void ownership_expect_file(struct supervisor *supervisor, const char *path)
+{
+    struct ownership *ownership = state(supervisor);
+
+    ownership_settle(supervisor);
+    if (ownership)
+        path_copy(ownership->expected[ownership->next_expected++ % COUNT_OF(ownership->expected)], path);
+}
+
+void ownership_settle(struct supervisor *supervisor)
+{
+    struct ownership *ownership = supervisor->ownership;
+    struct identity identity;
+
+    for (size_t i = 0; ownership && i < COUNT_OF(ownership->expected); i++) {
+        char *path = ownership->expected[i];
+        if (*path && identify(supervisor->root_fd, path + 1, &identity)) {
+            remember(&ownership->files, identity);
+            *path = '\0';
+        }
+    }
+}
+
+void ownership_keep_copy(struct supervisor *supervisor, int fd)
+{
+    struct ownership *ownership = state(supervisor);
+    struct stat status;
+
+    if (!ownership || fstat(fd, &status) < 0)
+        return;
+    size_t slot = ownership->next_copy++ % COUNT_OF(ownership->copies);
+    if (ownership->copies[slot].inode)
+        fd_close(&ownership->copies[slot].fd);
+    ownership->copies[slot].inode = status.st_ino;
+    ownership->copies[slot].fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+}
+
+int ownership_take_copy(struct supervisor *supervisor, ino_t inode)
+{
+    struct ownership *ownership = supervisor->ownership;
+
+    for (size_t i = 0; ownership && ownership->next_copy && i < COUNT_OF(ownership->copies); i++)
+        if (ownership->copies[i].inode == inode)
+            return fd_take(&ownership->copies[i].fd);
+    return -1;
+}

@@ -1,0 +1,25 @@
+/* Which sockets are the command's own. It remembers the most recently used; one that is forgotten counts as the host's.
+ */
+#pragma once
+
+#include <time.h>
+
+#include "supervisor/call.h"
+
+/* By the inode of a socket that the command holds. */
+void ownership_claim_socket(struct supervisor *supervisor, ino_t inode);
+bool ownership_has_socket(struct supervisor *supervisor, ino_t inode);
+
+/* A socket file that the deputy has just made, unless the one there is older than `since`. */
+void ownership_claim_file(struct supervisor *supervisor, int dir_fd, const char *name, struct timespec since);
+bool ownership_has_file(struct supervisor *supervisor, int fd);
+
+/* A socket file that the kernel is about to make. This is only a guess, so only for where nothing rests on it. */
+void ownership_expect_file(struct supervisor *supervisor, const char *path);
+/* Claims the expected files that exist by now. Due before one could be renamed. */
+void ownership_settle(struct supervisor *supervisor);
+
+/* Where descriptors cannot be fetched, the deputy keeps a copy of each socket that it makes until it is first used. */
+void ownership_keep_copy(struct supervisor *supervisor, int fd);
+/* Gives the copy up to the caller, or -1. */
+int ownership_take_copy(struct supervisor *supervisor, ino_t inode);

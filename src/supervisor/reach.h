@@ -1,0 +1,17 @@
+/* Who can make an allowed call: the kernel for the command, the deputy in the command's view, or only on the host. */
+#pragma once
+
+#include "supervisor/place.h"
+
+void reach_index(struct supervisor *supervisor);
+
+/* Whether the kernel's own rules give this access to the file at `path`. */
+bool reach_of_kernel(const struct supervisor *supervisor, const char *path, unsigned access);
+/* The same for changing the entry at `path`, which is a right over its directory. */
+bool reach_of_kernel_at_entry(const struct supervisor *supervisor, const char *path, unsigned access);
+
+/* Whether no writable mount shows what this rule allows, since it came later than the mounts or had no file. */
+bool reach_needs_host(const struct supervisor *supervisor, const struct rule *rule);
+
+/* Takes the policy's verdict on a place, which may have failed to resolve. Returns false if there is none to take. */
+bool reach_judge(struct call *call, struct place *place, struct verdict *out);

@@ -1,0 +1,48 @@
+/*
+ * The supervisor serves the seccomp listener. As witness it records what the policy denies. As deputy it makes the
+ * allowed calls that the kernel's rules cannot express. docs/architecture.md says why that is safe.
+ */
+#pragma once
+
+#include "base/inherited.h"
+#include "plan/plan.h"
+#include "supervisor/denial.h"
+
+enum answer { ANSWER_DENY, ANSWER_ALLOW, ANSWER_DENY_ALL };
+
+/* All of it must outlive the run. The callbacks come from the supervisor's threads, one of each kind at a time. */
+struct supervisor_setup {
+    const struct plan *plan;
+    const inherited_list *inherited;
+    opening_list *openings;
+    int listener_fd;
+    int root_fd; /* -1 where the command sees the host's mounts. */
+
+    void *context;
+    void (*record)(void *context, const struct denial *denial, bool granted);
+    enum answer (*ask)(void *context, const struct denial *denial); /* NULL if nobody is asked. */
+};
+
+/* A repository that the run left, whose config would make git run a program. */
+struct risky_config {
+    const char *path;
+    const char *key;
+};
+
+struct supervisor_findings {
+    LIST_OF(struct denial) denials;
+    bool more_denials; /* There were more than are kept. */
+    LIST_OF(struct risky_config) risky_configs;
+};
+
+struct supervisor;
+
+/* Starts threads that last as long as the process. Every signal must be blocked. */
+int supervisor_start(const struct supervisor_setup *setup, struct supervisor **out, struct cordon_error *err);
+
+/* Waits for the call in hand, and takes no other until it is resumed. */
+void supervisor_pause(struct supervisor *supervisor);
+void supervisor_resume(struct supervisor *supervisor);
+
+/* For when no command is left. The supervisor does nothing more. */
+const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor);
