@@ -54,6 +54,7 @@ def race(setting: Setting, subjects: Sequence[Subject], command: Sequence[str],
     """Each round has its own order, so that no subject always pays for what another left to the kernel."""
     timings = [Timing(subject, subject.problem) for subject in subjects]
     order = random.Random(0)
+    os.sync()  # Or the kernel would write the workspace out in the middle of the race.
     for is_warm_up in [True] + [False] * setting.rounds:
         running = [timing for timing in timings if not timing.problem]
         for timing in order.sample(running, len(running)):

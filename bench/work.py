@@ -1,6 +1,7 @@
 """What confinement adds to real work, start-up included."""
-import shutil
+import os
 import tarfile
+import tempfile
 from pathlib import Path
 
 from setting import Setting, fill
@@ -10,7 +11,7 @@ from timing import race
 
 UNITS = 8
 SEARCHED_FILES = 20_000
-PACKED_FILES = 4_000
+PACKED_FILES = 2_000
 
 # Root's tar would add a chown and a chmod for each file, and make the figures depend on who runs them.
 UNTAR = ["tar", "--extract", "--no-same-owner", "--no-same-permissions", "--file", "package.tar"]
@@ -31,12 +32,22 @@ def c_source(unit: int, functions: int) -> bytes:
 
 def prepare(setting: Setting, workspace: Path) -> None:
     (workspace / "src/program").mkdir()
+    (workspace / "src/unpacked").mkdir()
     for unit in range(UNITS):
-        (workspace / f"src/program/unit{unit}.c").write_bytes(c_source(unit, 30))
+        (workspace / f"src/program/unit{unit}.c").write_bytes(c_source(unit, 10))
     fill(workspace / "src/searched", SEARCHED_FILES, per_directory=50, content=c_source(0, 30))
     fill(setting.scratch / "package", PACKED_FILES, per_directory=20, content=c_source(0, 100))
     with tarfile.open(workspace / "package.tar", "w", format=tarfile.GNU_FORMAT) as archive:
         archive.add(setting.scratch / "package", "package")
+
+
+def clear_unpacked(setting: Setting, workspace: Path) -> None:
+    """Empties files and moves them away. Deleting would slow the next untar: ext4 steps over freshly freed inodes."""
+    for directory in (workspace / "package", workspace / "src/unpacked/package"):
+        if directory.exists():
+            for file in directory.glob("*/*"):
+                os.truncate(file, 0)
+            directory.rename(tempfile.mkdtemp(dir=setting.scratch))
 
 
 def measure(setting: Setting) -> str:
@@ -44,15 +55,9 @@ def measure(setting: Setting) -> str:
     prepare(setting, workspace)
     subjects = [Subject("bare", workspace), *every_cordon(setting, workspace)]
 
-    def remove_unpacked() -> None:
-        for directory in (workspace / "package", workspace / "src/unpacked"):
-            if directory.exists():
-                shutil.rmtree(directory)
-        (workspace / "src/unpacked").mkdir()
-
     rows = []
     for job, command in JOBS.items():
-        timings = race(setting, subjects, command, remove_unpacked)
+        timings = race(setting, subjects, command, lambda: clear_unpacked(setting, workspace))
         rows += [[job if timing is timings[0] else "", timing.subject.name, timing.median(), timing.middle_half(),
                   timing.ratio_to(timings[0])] for timing in timings]
     return table(["job", "subject", "median, ms", "middle half, ms", "× bare"], rows)
