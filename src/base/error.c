@@ -60,6 +60,8 @@ void error_format(struct cordon_error *err, enum cordon_code code, int os_error,
     char *whole = NULL;
     va_list arguments;
 
+    if (os_error == ENOMEM && (code == CORDON_E_PATH || code == CORDON_E_PATTERN))
+        code = CORDON_E_MEMORY;
     if (os_error)
         snprintf(tail, sizeof tail, ": %s; %s", strerror(os_error), codes[code].remedy);
     va_start(arguments, format);

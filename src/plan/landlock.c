@@ -104,8 +104,11 @@ int plan_landlock(struct plan *plan, bool expects_grants)
     /* Elsewhere the right to list "/" would reach every directory anyway. */
     if (plan->backend == BACKEND_LANDLOCK && policy_decide(policy, "/").level == LEVEL_HIDE)
         plan->landlock_access |= ACCESS_LIST;
-    /* What is granted later has no mount and no rule, so only the deputy can open it for reading. */
+    /* What is granted or matched later has no mount and no rule, so only the deputy can open it for reading. */
     plan->deputy_reads = expects_grants && plan->supervised && policy->strict;
+    EACH(pattern, policy->patterns)
+        plan->deputy_reads |= plan->supervised && (*pattern)->level == LEVEL_WRITE &&
+                              policy_decide(policy, (*pattern)->path).level == LEVEL_HIDE;
     EACH(socket, policy->sockets)
         if (add(plan, (struct landlock_step){ .path = *socket, .access = ACCESS_CONNECT }) < 0)
             return -1;

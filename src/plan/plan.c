@@ -137,16 +137,18 @@ static int audit_tree(const struct audit *audit, const struct node *node)
     return 0;
 }
 
-/* Only the deputy can keep a command from making a new match. */
+/* Only the deputy can keep a command from making a new match, or make one for it. */
 static int audit_patterns(const struct audit *audit)
 {
-    const struct policy *policy = audit->plan->policy;
+    const struct plan *plan = audit->plan;
 
-    EACH(pattern, policy->patterns)
-        if (!audit->plan->deputy_guards && (*pattern)->level < LEVEL_WRITE &&
-            policy_decide(policy, (*pattern)->path).level == LEVEL_WRITE &&
+    EACH(pattern, plan->policy->patterns) {
+        bool allows = (*pattern)->level == LEVEL_WRITE;
+        bool is_writable = policy_decide(plan->policy, (*pattern)->path).level == LEVEL_WRITE;
+        if (allows != is_writable && !(allows ? plan->supervised : plan->deputy_guards) &&
             cannot_enforce(audit, LOSS_USER_RULES, (*pattern)->source, why_no_deputy(audit)) < 0)
             return -1;
+    }
     return 0;
 }
 

@@ -130,6 +130,17 @@ static void give_terminal(const struct keeper *keeper)
         fail(keeper, &taking_terminal, errno);
 }
 
+/* Those sent to the caller's group before the command was in it. It has them blocked, so none arrives twice. */
+static void pass_on_early_signals(const struct keeper *keeper)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    for (int number = 1; number < NSIG; number++)
+        if (number != SIGCHLD && sigismember(&pending, number) == 1)
+            kill(keeper->command, number);
+}
+
 /* Sharing the descriptor table hands the listener over with no call that the filter could trap. */
 static void start_command(struct keeper *keeper)
 {
@@ -145,8 +156,10 @@ static void start_command(struct keeper *keeper)
     if (keeper->command < 0)
         fail(keeper, &starting, errno);
     /* The command stays in the caller's group. The keeper leaves it, to outlive a SIGKILL sent there. */
-    if (orders->terminal_fd < 0)
+    if (orders->terminal_fd < 0) {
         setsid();
+        pass_on_early_signals(keeper);
+    }
     await_stage_after(keeper, STAGE_CONFINING);
     if (keeper->stage == STAGE_GONE)
         fail(keeper, keeper->failed_step ? keeper->failed_step : &starting,

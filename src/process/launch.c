@@ -122,6 +122,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     }
     if (backend->equip && backend->equip(sandbox, err) < 0)
         return -1;
+    if (request->command)
+        sentinel_start(&launch->sentinel);
     proceed(launch);
     return await_ready(launch, err);
 }
@@ -131,7 +133,9 @@ void launch_await_keeper(struct launch *launch)
     if (launch->keeper <= 0)
         return;
     channel_send(launch->channel, &(struct message){ .type = MESSAGE_ABANDON }, NULL);
+    sentinel_dismiss(&launch->sentinel);
     waitpid(launch->keeper, NULL, 0);
+    sentinel_reap(&launch->sentinel);
     launch->keeper = 0;
 }
 

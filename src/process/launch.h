@@ -2,6 +2,7 @@
 #pragma once
 
 #include "process/keeper.h"
+#include "process/sentinel.h"
 
 struct launch_request {
     const struct settings *settings;
@@ -17,6 +18,7 @@ struct launch {
     struct sandbox sandbox; /* Its listener and root are cordon's copies. */
     struct program program;
     struct keeper_orders orders;
+    struct sentinel sentinel;
     pid_t keeper;
     int channel;
     int tty_fd; /* The controlling terminal, or -1. */

@@ -9,6 +9,27 @@
 
 #include "process/futex.h"
 
+static bool take(int signal_number)
+{
+    sigset_t asked;
+
+    sigemptyset(&asked);
+    sigaddset(&asked, signal_number);
+    return syscall(SYS_rt_sigtimedwait, &asked, NULL, &(struct timespec){ 0 }, _NSIG / 8) > 0;
+}
+
+/* A stop and a SIGCONT each discard the other while it is pending. */
+static bool was_cancelled(int signal_number)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    if (signal_number == SIGCONT)
+        return sigismember(&pending, SIGTSTP) || sigismember(&pending, SIGTTIN) || sigismember(&pending, SIGTTOU);
+    return (signal_number == SIGTSTP || signal_number == SIGTTIN || signal_number == SIGTTOU) &&
+           sigismember(&pending, SIGCONT);
+}
+
 /* It shares cordon's errno, so it makes a call that can fail only while cordon waits for it. */
 static int sentinel_main(void *argument)
 {
@@ -20,10 +41,7 @@ static int sentinel_main(void *argument)
         int signal_number = sentinel->question;
         if (!signal_number)
             continue;
-        sigset_t asked;
-        sigemptyset(&asked);
-        sigaddset(&asked, signal_number);
-        sentinel->answer = syscall(SYS_rt_sigtimedwait, &asked, NULL, &(struct timespec){ 0 }, _NSIG / 8) > 0;
+        sentinel->answer = take(signal_number) || was_cancelled(signal_number);
         futex_set(&sentinel->question, 0);
     }
     return 0;

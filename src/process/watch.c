@@ -10,14 +10,12 @@
 #include "base/fd.h"
 #include "process/channel.h"
 #include "process/reaper.h"
-#include "process/sentinel.h"
 
 enum { EXIT_TIMED_OUT = 124, EXIT_SIGNALLED = 128 };
 
 struct watch {
     struct launch *launch;
     const struct watch_hooks *hooks;
-    struct sentinel sentinel;
     int signals;
     bool got_interrupt;
 };
@@ -60,7 +58,7 @@ static void forward_signals(struct watch *watch)
         if (is_cordons_own(&info))
             continue;
         watch->got_interrupt |= number == SIGINT;
-        bool to_group = sentinel_also_got(&watch->sentinel, number);
+        bool to_group = sentinel_also_got(&watch->launch->sentinel, number);
         if (hooks->intercept && hooks->intercept(hooks->context, number))
             continue;
         /* What a terminal sends to one group is not for a command that has moved to another. */
@@ -162,7 +160,6 @@ int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct out
     struct message message;
     sigset_t all;
 
-    sentinel_start(&watch.sentinel);
     let_go_of_streams(launch);
     sigfillset(&all);
     AUTO_CLOSE int signals = watch.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -170,9 +167,7 @@ int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct out
 
     if (result == 0)
         result = await_exit(&watch, &message, err);
-    sentinel_dismiss(&watch.sentinel);
     launch_await_keeper(launch);
-    sentinel_reap(&watch.sentinel);
     if (result < 0 && !launch->orders.backend->keeper_is_init)
         reaper_kill_descendants();
     restore_foreground(launch);

@@ -83,7 +83,8 @@ bool reach_judge(struct call *call, struct place *place, struct verdict *out)
     /* Behind a mask, the command's view has nothing to tell. */
     if (out->level == LEVEL_HIDE && call->supervisor->setup.root_fd >= 0)
         return true;
-    if (reach_needs_host(call->supervisor, out->rule) && (!place->error || out->rule->origin == ORIGIN_GRANT))
+    if (reach_needs_host(call->supervisor, out->rule) &&
+        (!place->error || out->rule->origin == ORIGIN_GRANT || out->rule->pattern))
         place_move_to_host(call, place);
     return !place->error;
 }

@@ -1,7 +1,10 @@
 /* Each call that the filter traps: its handler, and where its arguments are. */
 #include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
-#include "supervisor/call.h"
+#include "base/fd.h"
+#include "supervisor/caller.h"
 
 static long note_chroot(struct call *call)
 {
@@ -19,6 +22,22 @@ static long note_shared_fd_table(struct call *call)
 {
     call->supervisor->saw_shared_fd_table = true;
     return REPLY_CONTINUE;
+}
+
+/* In a PID namespace the caller's process group has the number 0. A shell that gives the terminal back uses it. */
+static long give_terminal_back(struct call *call)
+{
+    pid_t group;
+
+    if (caller_read(call, call_value(call, 1), &group, sizeof group) < 0 || group != 0)
+        return REPLY_CONTINUE;
+    AUTO_CLOSE int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    return terminal < 0 || tcsetpgrp(terminal, getpgrp()) < 0 ? REPLY_CONTINUE : 0;
+}
+
+static long handle_ioctl(struct call *call)
+{
+    return (unsigned)call_value(call, 0) == TIOCSPGRP ? give_terminal_back(call) : handle_attribute_ioctl(call);
 }
 
 #define CALL(call, handler) .number = SYS_##call, .name = #call, .handle = (handler)
@@ -46,7 +65,7 @@ static const struct call_shape shapes[] = {
     { CALL(removexattr, handle_removexattr),   .first = { 0, 1 }, .value = 2 },
     { CALL(lremovexattr, handle_removexattr),  .first = { 0, 1 }, .value = 2, .implied_flags = AT_SYMLINK_NOFOLLOW },
     { CALL(fremovexattr, handle_removexattr),  .first = { 1, 0 }, .value = 2 },
-    { CALL(ioctl, handle_attribute_ioctl),     .first = { 1, 0 }, .value = 2 },
+    { CALL(ioctl, handle_ioctl),               .first = { 1, 0 }, .value = 2 },
     { CALL(faccessat, handle_access),          .first = { 1, 2 }, .value = 3 },
     { CALL(faccessat2, handle_access),         .first = { 1, 2 }, .value = 3, .flags = 4 },
     { CALL(execve, handle_execve),             .first = { 0, 1 } },

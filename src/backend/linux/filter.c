@@ -174,6 +174,10 @@ static const struct bpf_rule without_truncate_right[] = {
     ALWAYS(openat2, FAIL(ENOSYS)),
 };
 
+static const struct bpf_rule supervising_pid_namespace[] = {
+    WHEN(ioctl, TRAP, IS(1, TIOCSPGRP)),
+};
+
 static const struct bpf_rule supervising_root[] = {
     ALWAYS(capset, TRAP),
 };
@@ -247,6 +251,7 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
         GROUP(judging_sockets, plan->deputy_sockets),
         GROUP(without_fetching_fds, plan->supervised && !plan->host.fetches_fds),
         GROUP(supervising_root, plan->supervised && plan->host.is_root),
+        GROUP(supervising_pid_namespace, plan->supervised && !landlock_alone),
         GROUP(supervised, plan->supervised),
     };
     struct bpf_rule rules[MAX_RULES];
