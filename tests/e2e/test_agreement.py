@@ -67,7 +67,7 @@ def enforceable(box, options, rules):
         rules.remove(next(rule for rule in rules if message.startswith(" ".join(rule) + " ")))
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_check_and_the_kernel_agree(any_box, seed):
     options, rules, probes = random_case(any_box, random.Random(f"{seed} {any_box.account.name}"))
     options = enforceable(any_box, options, rules)

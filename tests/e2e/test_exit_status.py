@@ -5,6 +5,8 @@ import pytest
 
 from support.world import python
 
+pytestmark = pytest.mark.unprivileged
+
 
 @pytest.mark.parametrize("status", [0, 1, 7, 124, 125, 126, 127, 130, 255])
 def test_the_commands_status_is_passed_on_and_is_no_error_of_cordons(box, status):

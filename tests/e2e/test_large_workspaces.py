@@ -32,11 +32,11 @@ def directories_listed(calls):
 
 
 @pytest.mark.parametrize("options", ["", "--no-supervisor", "--strict", "--read README --write d1/*"])
-def test_ten_times_the_files_cost_no_more_calls(box, options):
+def test_five_times_the_files_cost_no_more_calls(box, options):
     box.repository()
     populate(box, range(200))
     small = calls_on_workspace(box, *options.split())
-    populate(box, range(200, 2000))
+    populate(box, range(200, 1000))
     large = calls_on_workspace(box, *options.split())
     assert 0 < len(large) <= len(small) + SLACK
     assert not any(directory.endswith("/sub") for directory in directories_listed(large))

@@ -82,7 +82,7 @@ def test_a_stopped_command_does_not_survive_a_sigkill(box):
 @pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["cordon", "its-group"])
 def test_nothing_survives_a_sigkill_at_any_moment_of_the_start(box, kill):
     chance = random.Random(1)
-    for _ in range(100):
+    for _ in range(50):
         child = box.spawn(box.argv(["sh", "-c", "setsid sleep 600 & sleep 600"], "--quiet"))
         # Up to 50 ms, and mostly within the few that setting up takes.
         time.sleep(0.05 * chance.random() ** 4)

@@ -3,6 +3,8 @@ import pytest
 
 from support.world import HIDDEN
 
+pytestmark = pytest.mark.unprivileged
+
 FILES = ["a.pem", "b.pem", "ab.pem", ".pem", "a.pem.txt", "keys/a.pem", "keys/note", "keys/deep/a.pem", "lib/a.pem"]
 MATCHES = {
     "*.pem": ["a.pem", "b.pem", "ab.pem", ".pem"],

@@ -59,7 +59,7 @@ def test_relative_rules_start_at_the_working_directory(box):
 @pytest.mark.parametrize("name", ["a b", "new\nline", "\udcff", "-dash", "a,b:c=d", "[id]"])
 def test_rules_take_awkward_names(box, name):
     path = box.write(box.outside / name / "f", "secret\n")
-    box.denies(["cat", path], "--hide", path.parent)
+    box.denies(["cat", path], "--hide", path.parent, says=HIDDEN)
     box.run(["rm", path], "--write", path.parent).ok()
     assert not path.exists()
 
