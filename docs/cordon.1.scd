@@ -3,3 +3,338 @@ cordon(1)
 # NAME
 
 cordon - run a command that can write its workspace and nothing else
+
+# SYNOPSIS
+
+*cordon run* [_options_] *--* _command_ [_argument_...]++
+*cordon run* [_options_] *-c* _string_++
+*cordon -c* _string_++
+*cordon check* [_options_] *read*|*write* _path_++
+*cordon plan* [_options_] [*--json*]++
+*cordon doctor* [*--json*]++
+*cordon --help* | *--version*
+
+# DESCRIPTION
+
+cordon confines a command that nobody has read. The command keeps its paths,
+user, terminal, descriptors, signals and exit status. By default it can write
+the workspace, the enclosing git repository and the temporary directories; it
+cannot read well-known secrets, reach the network or the host's Unix sockets,
+or change files that would run code outside the sandbox later. When the command
+ends, so does everything that it started.
+
+cordon uses namespaces where the host allows them, and Landlock otherwise. It
+never runs a command bare because confinement failed.
+
+# COMMANDS
+
+*run*
+	Runs the command. With *-c*, runs _string_ through *bash -c*, or *sh* where
+	there is no bash. After a failed run, it names what was denied and the
+	option that would allow it.
+
+*check*
+	Prints the policy's verdict on one access and the rule that decides. Exits 0
+	if it is allowed and 1 if not. File permissions are not considered.
+
+*plan*
+	Prints the back end, the losses and the rules that *run* would have. It sets
+	a sandbox up to find out, but starts no program in it.
+
+*doctor*
+	Tries each back end, and says what works, what is lost and how to get it. It
+	also names environment variables that look like secrets. Exits 1 if no back
+	end works.
+
+*check* and *plan* take every option of *run* but *-c*. All three of *check*,
+*plan* and *doctor* take *--json*.
+
+# OPTIONS
+
+An option's value follows it as the next word, or after *=*.
+
+*--mode* _mode_
+	*workspace-write* (the default) allows writing the workspace, its repository,
+	_/tmp_ and *$TMPDIR*. *read-only* allows only _/dev/null_ and its kin,
+	terminals and _/dev/shm_. *danger-full-access* confines nothing.
+
+*-w*, *--workspace* _directory_
+	The workspace; by default the working directory. *workspace-write* refuses
+	_/_, the home directory and its ancestors.
+
+*--write* _path_, *--read* _path_, *--hide* _path_
+	Add a rule; see RULES. *--read* means readable and not writable.
+
+*--strict*
+	Only _/usr_, _/bin_, _/sbin_, _/lib\*_, _/etc_, _/nix/store_, _/proc_, the
+	standard devices, the workspace, its repository and the rules' paths can be
+	reached. *HOME* and *TMPDIR* name private, empty directories, which are
+	removed afterwards. The working directory must be allowed.
+
+*--no-git-root*
+	Do not widen the workspace to its repository.
+
+*--net* *off*|*on*
+	With *off* (the default), the command reaches only its own servers on the
+	loopback address. With *on*, it has the host's network and the socket in
+	*SSH_AUTH_SOCK*.
+
+*--allow-socket* _path_
+	Allow connecting to one of the host's Unix sockets, or to all in a directory.
+	It must exist.
+
+*--env* _name_[=_value_]
+	Set a variable. Without a value, keep the caller's in spite of the next two.
+
+*--unset-env* _pattern_
+	Remove the variables whose names match.
+
+*--clear-env*
+	Remove every variable.
+
+*--timeout* _seconds_
+	After this long, send SIGTERM to the command and its descendants, and a
+	second later SIGKILL. Fractions are allowed.
+
+*--backend* *auto*|*namespaces*|*landlock*
+	*auto* (the default) tries them in that order.
+
+*--best-effort*
+	Run even if one of your rules cannot be enforced, or a secret hidden.
+
+*--require*
+	Refuse to run if anything would be lost; see LOSSES.
+
+*--no-proc*
+	Keep the host's _/proc_. cordon does so by itself where a fresh one is refused.
+
+*--no-supervisor*
+	Trap no system calls. Denials are then not reported, and some guards are lost.
+
+*--watch-reads*
+	Report denied reads too. Every open is then trapped, which is slow.
+
+*--ask*
+	At a denial, pause the call and ask on the terminal: *y* allows the grant for
+	this run, *n* denies it, and *d* denies it and all later ones. The command
+	gets a terminal of its own, so it can neither see nor answer the question.
+	With no terminal, or in the background, the answer is no. Guards, devices
+	and the network are never offered.
+
+*--ask-command* _program_
+	Likewise, but run _program_ outside the sandbox with the *denied* event on its
+	standard input. Exit status 0 allows the event's *grant*.
+
+*--report* _file_, *--report-fd* _number_
+	Write the REPORT there. The command can neither hold the descriptor nor
+	change the file.
+
+*--quiet*
+	Print nothing but errors.
+
+# RULES
+
+A rule gives a path, and everything beneath it, one level: write, read or hide.
+The most specific rule wins, whatever the order. At the same path, your rule
+beats a built-in one, and then the stricter wins.
+
+A relative path starts at the working directory, and _~_ is the home directory.
+Symlinks are resolved first. A symlink on the way to a protected path cannot be
+changed either. A rule is refused if it would allow more through a symlink that
+a confined command could have made. A path need not exist yet. The directory or
+file that a *--write* names can be changed, but not itself removed or replaced.
+
+*\**, *?* and *[...]* match within one component, a leading dot included, and
+also cover files that appear later. *\*\** matches any number of components,
+follows no symlink, and covers the files that exist at the start. A backslash
+escapes the next character. A wildcard does not lift a built-in rule at the
+same path.
+
+Reading a hidden file gives an error; it never reads as empty.
+
+## Hidden by default
+
+_~/.ssh_ (but not _\*.pub_, _known_hosts_ and _config_), _~/.aws_, _~/.azure_,
+_~/.gnupg_, _~/.kube_, _~/.config/gh_, _~/.config/gcloud_,
+_~/.docker/config.json_, _~/.netrc_, _~/.git-credentials_,
+_~/.config/git/credentials_, _~/.pypirc_, _~/.cargo/credentials.toml_, the login
+files of Pi, Codex and Claude Code, and all of _/dev_ but the standard devices.
+This goes for the account's home directory as well as *$HOME*, and for the
+places that variables such as *XDG_CONFIG_HOME* and *CARGO_HOME* name.
+
+## Guards
+
+These cannot be written, made, renamed or linked, whether or not they exist. A
+*--write* that names one lifts it.
+
+- In the workspace and the repository's root: _.cordon.json_, _.pi_, _.codex_,
+  _.claude_ and _.mcp.json_.
+- In an existing repository, its submodules and its linked worktrees: _hooks_,
+  _config_, _config.worktree_, _commondir_, the _.git_ entry, _HEAD_ in the work
+  tree's root, and whatever *core.hooksPath* and *include.path* name.
+- The settings and state of cordon, Pi, Codex and Claude Code.
+- Where they would be writable, the shell's start-up files and _~/.gitconfig_.
+
+*git config*, *git remote add* and *git push -u* still work, because cordon
+accepts a new _.git/config_ in which only these keys change: *user.name*,
+*user.email*; *branch.\*.* *merge*, *rebase*, *remote*, *pushRemote* and
+*description*; *remote.\*.* *url*, *pushurl*, *fetch* and *prune*;
+*remote.pushDefault*; *submodule.\*.* *url* and *active*; *pull.rebase*, *pull.ff*,
+*push.default*, *push.autoSetupRemote*, *fetch.prune*, *rebase.autoStash*,
+*rebase.autoSquash*, *merge.conflictStyle*, *rerere.enabled*,
+*init.defaultBranch*, *commit.gpgSign*, *core.autocrlf*, *core.eol*,
+*core.fileMode*, *core.quotePath*, *color.ui*, *gc.auto* and *advice.\**. A URL must
+be HTTP, HTTPS, ssh or git, or a local repository that the command cannot write.
+
+# REPORT
+
+One JSON object on each line, written as things happen. *event* is one of:
+
+*start*
+	*backend*, *mode* and *lost*.
+
+*denied*
+	Something that would have worked without cordon. *op* is *read*, *write* or
+	*connect*. Then come *call*, *path* (or *host* and *port*), *program*, *rule*,
+	and sometimes *detail*. *grant* is the narrowest thing to allow: the directory
+	that holds the path, or the path alone where that directory is too wide. A
+	guard has none. Each distinct denial is written once, up to 1,000.
+
+*granted*
+	The same fields, for a question that was answered with yes.
+
+*warning*
+	With *code* *nested-git-config*: the run left a repository whose config
+	(*path*) names a program (*key*).
+
+*exit*
+	*code* and *timedOut*; *signal* if one ended the command; *moreDenials* if
+	there were more than 1,000.
+
+*error*
+	*code* and *message*.
+
+In a string, a byte that is not UTF-8 is spelt *\\x*_NN_, and a further field
+whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
+
+# LOSSES
+
+*lost* names the protections that a run lacks. cordon prints each once, and
+*plan* and *doctor* explain them.
+
+*pid-isolation*
+	The host's processes are visible.
+
+*signals*
+	Host processes can be signalled, cordon's own among them.
+
+*ipc*
+	Shared memory and message queues are the host's.
+
+*terminals*
+	Your other terminals can be opened.
+
+*metadata*
+	Modes, owners, times and attributes can be changed anywhere.
+
+*truncation*
+	Files can be emptied anywhere.
+
+*guards*
+	Built-in protections inside a writable tree do not hold.
+
+*absent-guards*
+	A guard that is absent, or that the host replaces, can be written.
+
+*hidden-names*
+	Hidden files cannot be read, but their names can be seen.
+
+*secrets*, *user-rules*
+	Only with *--best-effort*: a secret is readable, or a rule is not enforced.
+
+*inherited-files*
+	A file that is passed in open for reading can be changed.
+
+*host-sockets*
+	The host's Unix sockets can be reached.
+
+*socket-files*
+	A socket, though no other file, can be made at a protected name.
+
+*loopback*
+	With the network off, the command cannot reach its own servers.
+
+*renames*
+	Renaming across directories gives EXDEV.
+
+*denial-records*
+	Denials are not reported.
+
+# EXIT STATUS
+
+*run* gives the command's own, or 128 plus the signal that ended it. If a SIGINT
+that cordon also received ended it, cordon dies of SIGINT too. Otherwise:
+
+*124*
+	The time ran out.
+
+*125*
+	cordon failed, and the command did not run.
+
+*126*, *127*
+	The program is not executable (*not-executable*), or not found (*not-found*).
+
+*137*
+	One of cordon's own processes was killed, and the command with it
+	(*supervisor-died*).
+
+An error reads *cordon:* _code_*:* _what happened_*;* _what to do_. With status
+125, _code_ is one of these:
+
+Bad input
+	*usage*, *bad-path*, *bad-pattern*, *bad-workspace*, *workspace-too-wide*,
+	*bad-cwd*, *cwd-not-allowed*, *untrusted-symlink*
+
+More than this host can give
+	*rule-unenforceable*, *protection-lost*, *backend-unsupported*, *no-backend*
+
+A step of the set-up
+	*out-of-memory*, *output-failed*, *report-failed*, *scratch-failed*,
+	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
+	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
+	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
+	*listener-failed*
+
+# ENVIRONMENT
+
+*CORDON_LANDLOCK_ABI*
+	Use no Landlock feature newer than this version; 0 means none. It shows how
+	an older kernel behaves, losses included.
+
+# FILES
+
+_$XDG_STATE_HOME/cordon/losses-seen-1_
+	The losses that have been printed, one on each line. By default under
+	_~/.local/state_.
+
+# EXAMPLES
+
+Install packages, with the network and npm's cache:
+
+	cordon run --net on --write ~/.npm -- npm ci
+
+Keep a project's secrets from its tests:
+
+	cordon run --hide '\*\*/.env' -c 'npm test'
+
+Let a command install git hooks:
+
+	cordon run --write .git/hooks -- pre-commit install
+
+See every denial of a command that hides its errors:
+
+	cordon run --report-fd 3 -- ./configure 3>report.jsonl
+
+# SEE ALSO
+
+*landlock*(7), *namespaces*(7), *seccomp_unotify*(2)

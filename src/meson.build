@@ -44,6 +44,7 @@ sources = files(
   'supervisor/place.c',
   'supervisor/reach.c',
   'supervisor/send.c',
+  'supervisor/shortcut.c',
   'supervisor/sockets.c',
   'supervisor/supervisor.c',
   'supervisor/table.c',

@@ -1,6 +1,7 @@
 /* A trapped call, and the state that the supervisor's parts share. One lock covers all of it. */
 #pragma once
 
+#include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
 
@@ -53,6 +54,7 @@ struct supervisor {
     struct domains *domains;
     struct ownership *ownership;
     struct nested *nested;
+    struct shortcuts *shortcuts;
 };
 
 struct call {
@@ -71,6 +73,11 @@ static inline uint64_t call_argument(const struct call *call, unsigned position)
 static inline uint64_t call_value(const struct call *call, unsigned offset)
 {
     return call_argument(call, call->shape->value + offset);
+}
+
+static inline int call_dir_fd(const struct call *call, struct path_arguments arguments)
+{
+    return arguments.dir ? (int)call_argument(call, arguments.dir) : AT_FDCWD;
 }
 
 static inline int call_flags(const struct call *call)

@@ -71,6 +71,11 @@ static int proc_fd(struct caller *caller)
     return caller->proc_fd;
 }
 
+int caller_proc_fd(struct call *call)
+{
+    return proc_fd(find(call, false));
+}
+
 /* Each of the next three tries again with fresh files, in case the kept ones were an earlier thread's. */
 
 int caller_open_link(struct call *call, const char *name)

@@ -10,6 +10,8 @@ int caller_read(const struct call *call, uint64_t address, void *out, size_t len
 int caller_read_string(const struct call *call, uint64_t address, char *out, size_t size);
 int caller_write(const struct call *call, uint64_t address, const void *bytes, size_t length);
 
+/* Its directory in /proc, not to be closed. It may be stale. */
+int caller_proc_fd(struct call *call);
 /* An O_PATH descriptor for "cwd" or "root". */
 int caller_open_link(struct call *call, const char *name);
 /* The caller's own open file, or -ENOSYS where descriptors cannot be fetched. */

@@ -11,6 +11,7 @@
 #include "supervisor/outside.h"
 #include "supervisor/ownership.h"
 #include "supervisor/reach.h"
+#include "supervisor/shortcut.h"
 #include "supervisor/witness.h"
 
 enum entry_change {
@@ -41,6 +42,26 @@ static bool find_entry(struct call *call, struct path_arguments arguments, struc
 {
     place_of_argument(call, arguments, PLACE_ENTRY, &out->place);
     return out->place.object < 0 && reach_judge(call, &out->place, &out->verdict);
+}
+
+/* The same for a call with one path. It also returns false where the kernel is known to allow it. */
+static bool find_lone_entry(struct call *call, struct entry *out)
+{
+    int dir_fd = call_dir_fd(call, call->shape->first);
+    char text[PATH_MAX];
+
+    if (caller_read_string(call, call_argument(call, call->shape->first.path), text, sizeof text) < 0 ||
+        shortcut_applies(call, dir_fd, text, false))
+        return false;
+    place_of_text(call, dir_fd, text, PLACE_ENTRY, &out->place);
+    return out->place.object < 0 && reach_judge(call, &out->place, &out->verdict);
+}
+
+/* Leaves the call to the kernel, and likewise the next ones in that directory. */
+static long leave_to_kernel(const struct call *call, const struct entry *entry)
+{
+    shortcut_learn(call->supervisor, &entry->place);
+    return REPLY_CONTINUE;
 }
 
 static struct verdict verdict_on_directory(const struct policy *policy, const char *path)
@@ -116,7 +137,7 @@ static long create(struct call *call, enum entry_change change, struct deed deed
     struct place *place = &entry.place;
     bool makes_directory = deed.number == SYS_mkdirat;
 
-    if (!find_entry(call, call->shape->first, &entry) || (!place->error && place->exists))
+    if (!find_lone_entry(call, &entry) || (!place->error && place->exists))
         return REPLY_CONTINUE;
     const struct rule *obstacle = entry_obstacle(call->supervisor, place, entry.verdict, change);
     if (obstacle) {
@@ -126,7 +147,8 @@ static long create(struct call *call, enum entry_change change, struct deed deed
     }
     nested_notice(call, place);
     if (!obstacle && kernel_can(call, &entry))
-        return REPLY_CONTINUE;
+        return leave_to_kernel(call, &entry);
+    shortcut_forget(call->supervisor);
     deed.arguments[position] = place->parent;
     deed.arguments[position + 1] = (long)place->name;
     return deputy_do(call, deed);
@@ -160,7 +182,7 @@ long handle_unlink(struct call *call)
     struct place *place = &entry.place;
     int flags = call_flags(call);
 
-    if (flags & ~AT_REMOVEDIR || !find_entry(call, call->shape->first, &entry))
+    if (flags & ~AT_REMOVEDIR || !find_lone_entry(call, &entry))
         return REPLY_CONTINUE;
     const struct rule *obstacle = entry_obstacle(call->supervisor, place, entry.verdict, ENTRY_REMOVE);
     if (obstacle) {
@@ -169,7 +191,7 @@ long handle_unlink(struct call *call)
         return witness_path(call, DENIED_WRITE, place, obstacle, outside_remove(place, flags), refusal);
     }
     if (kernel_can(call, &entry))
-        return REPLY_CONTINUE;
+        return leave_to_kernel(call, &entry);
     return deputy_do(call, (struct deed){ DEED(unlinkat, place->parent, (long)place->name, flags) });
 }
 
@@ -282,6 +304,7 @@ long handle_rename(struct call *call)
     int error = from.place.on_host || to.place.on_host ? move_both_to_host(call, &from, &to) : 0;
     if (error)
         return -error;
+    shortcut_forget(supervisor);
     return deputy_do(call, (struct deed){ DEED(renameat2, from.place.parent, (long)from.place.name, to.place.parent,
                                                (long)to.place.name, flags) });
 }

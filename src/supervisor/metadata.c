@@ -42,7 +42,7 @@ static void release_target(struct target *target)
 static int resolve(struct call *call, struct change change, struct place *place, bool *names_fd)
 {
     struct path_arguments where = call->shape->first;
-    int fd = where.dir ? (int)call_argument(call, where.dir) : AT_FDCWD;
+    int fd = call_dir_fd(call, where);
     int flags = call_flags(call);
 
     *names_fd = !where.path || (change.null_is_fd && !call_argument(call, where.path) && fd != AT_FDCWD);

@@ -79,15 +79,20 @@ void nested_inspect(struct supervisor *supervisor)
         inspect_directory(supervisor, nested->watched[i].fd);
 }
 
+bool nested_cares_for(const char *name)
+{
+    return text_equal(name, ".git") || text_equal(name, "HEAD") || text_equal(name, "config") ||
+           text_equal(name, "config.worktree") || text_equal(name, "commondir");
+}
+
 static bool completes_repository(const struct place *place)
 {
     const char *name = path_basename(place->path);
 
-    if (text_equal(name, "HEAD"))
-        return file_type_at(place->parent, "config") != FILE_ABSENT;
-    if (text_equal(name, "config") || text_equal(name, "config.worktree") || text_equal(name, "commondir"))
-        return file_type_at(place->parent, "HEAD") != FILE_ABSENT;
-    return text_equal(name, ".git");
+    if (!nested_cares_for(name))
+        return false;
+    return text_equal(name, ".git") ||
+           file_type_at(place->parent, text_equal(name, "HEAD") ? "config" : "HEAD") != FILE_ABSENT;
 }
 
 void nested_notice(struct call *call, const struct place *place)

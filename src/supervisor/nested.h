@@ -6,6 +6,8 @@
 
 #include "supervisor/place.h"
 
+/* Whether writing a file of this name can complete a repository. */
+bool nested_cares_for(const char *name);
 /* For a place that is about to be written. */
 void nested_notice(struct call *call, const struct place *place);
 

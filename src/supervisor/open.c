@@ -13,6 +13,7 @@
 #include "supervisor/nested.h"
 #include "supervisor/outside.h"
 #include "supervisor/reach.h"
+#include "supervisor/shortcut.h"
 #include "supervisor/witness.h"
 
 /* The C library's O_LARGEFILE is 0 on 64-bit systems, and the kernel sets its own anyway. */
@@ -152,11 +153,10 @@ static long try_open(struct call *call, const char *text, const struct request *
 {
     struct supervisor *supervisor = call->supervisor;
     AUTO_PLACE struct place place = PLACE_UNSET;
-    int dir_fd = call->shape->first.dir ? (int)call_argument(call, call->shape->first.dir) : AT_FDCWD;
     int flags = request->flags;
     struct verdict verdict;
 
-    place_of_text(call, dir_fd, text, request->place_flags, &place);
+    place_of_text(call, call_dir_fd(call, call->shape->first), text, request->place_flags, &place);
     if (!reach_judge(call, &place, &verdict) || is_process_file(&place))
         return request->only_deputy && place.error ? -place.error : REPLY_CONTINUE;
     bool creates = flags & O_CREAT && (place.error || !place.exists);
@@ -172,7 +172,8 @@ static long try_open(struct call *call, const char *text, const struct request *
     bool by_kernel =
         !place.on_host && (creates ? reach_of_kernel_at_entry(supervisor, place.path, access | ACCESS_ENTRIES)
                                    : reach_of_kernel(supervisor, place.path, access));
-    /* Under Landlock alone a grant needs no host, but no rule of the kernel's covers it either. */
+    if (by_kernel && creates)
+        shortcut_learn(supervisor, &place);
     if (by_kernel && !request->only_deputy && verdict.rule->origin != ORIGIN_GRANT)
         return REPLY_CONTINUE;
     return open_as_deputy(call, &place, verdict.rule, request);
@@ -188,6 +189,9 @@ static long open_text(struct call *call, const char *text, struct request reques
         return REPLY_CONTINUE;
     if (!(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         request.place_flags |= PLACE_FOLLOW;
+    if (!request.only_deputy && !(request.place_flags & PLACE_IN_ROOT) &&
+        shortcut_applies(call, call_dir_fd(call, call->shape->first), text, request.place_flags & PLACE_FOLLOW))
+        return REPLY_CONTINUE;
     for (int races = 0; result == LOST_RACE && races < MAX_RACES; races++)
         result = try_open(call, text, &request);
     return result;

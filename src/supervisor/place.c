@@ -345,12 +345,11 @@ int place_of_text(struct call *call, int dir_fd, const char *text, unsigned flag
 
 int place_of_argument(struct call *call, struct path_arguments arguments, unsigned flags, struct place *out)
 {
-    int dir_fd = arguments.dir ? (int)call_argument(call, arguments.dir) : AT_FDCWD;
     char text[PATH_MAX];
     int error = -caller_read_string(call, call_argument(call, arguments.path), text, sizeof text);
 
     if (!error)
-        return place_of_text(call, dir_fd, text, flags, out);
+        return place_of_text(call, call_dir_fd(call, arguments), text, flags, out);
     reset(out);
     return out->error = error;
 }
