@@ -102,9 +102,13 @@ TEST_EACH(a_missing_or_declined_supervisor_has_its_losses_named, unsupervised)
 
 TEST(a_container_without_pidfd_getfd_loses_the_socket_protections)
 {
-    struct host container = { .landlock_abi = 6, .listener = true };
+    struct host container = { .landlock_abi = ABI_TCP, .listener = true };
+
     ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)),
-                     ALONE ", host-sockets, socket-files, loopback");
+                     ALONE_BEFORE_SCOPES ", host-sockets, socket-files");
+    container.landlock_abi--;
+    ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)),
+                     ALONE_BEFORE_SCOPES ", host-sockets, socket-files, loopback");
 }
 
 TEST(keeping_the_hosts_proc_loses_pid_isolation)
@@ -165,6 +169,7 @@ TEST(mounts_alone_refuse_a_rule_about_what_does_not_exist_yet)
     assert_needs_supervisor(BACKEND_NAMESPACES, USER("/w/.env", HIDE, ABSENT), "user-rules");
     assert_needs_supervisor(BACKEND_NAMESPACES, USER("/w", HIDE, MATCHING("*.key")), "user-rules");
     assert_needs_supervisor(BACKEND_NAMESPACES, USER("/home/a/new", WRITE, ABSENT), "user-rules");
+    assert_needs_supervisor(BACKEND_NAMESPACES, USER("/home/a", WRITE, MATCHING("*.log")), "user-rules");
 }
 
 TEST(mounts_alone_enforce_a_rule_about_what_exists)

@@ -26,7 +26,7 @@ static uint32_t action_for(const struct sandbox *sandbox, struct seccomp_data ca
     return interpret(sandbox->filter, sandbox->filter_length, call);
 }
 
-static struct sandbox *filter_for(struct settings settings, int landlock_abi)
+static struct sandbox *filter_on(struct host host, struct settings settings)
 {
     struct sandbox *sandbox = arena_alloc(&test_arena, sizeof *sandbox);
     struct plan *plan = arena_alloc(&test_arena, sizeof *plan);
@@ -34,10 +34,15 @@ static struct sandbox *filter_for(struct settings settings, int landlock_abi)
     struct cordon_error err = { 0 };
 
     policy->network = settings.network == NETWORK_ON;
-    *plan = planned(policy, settings, full_host(landlock_abi));
+    *plan = planned(policy, settings, host);
     sandbox->plan = plan;
     ck_assert_msg(filter_build(sandbox, &err) == 0, "%s", err.message);
     return sandbox;
+}
+
+static struct sandbox *filter_for(struct settings settings, int landlock_abi)
+{
+    return filter_on(full_host(landlock_abi), settings);
 }
 
 enum { PLAN_KINDS = 2 * 2 * 3 * 2 };
@@ -174,6 +179,18 @@ TEST(the_filter_covers_for_what_an_old_landlock_cannot_judge)
     assert_call(filter_for(SETTINGS(0), ABI_TRUNCATE), TRAPPED, openat2, 0);
     assert_call(filter_for(SETTINGS(0), ABI_UNIX - 1), TRAPPED, sendmsg, 0);
     assert_call(filter_for(SETTINGS(0), ABI_UNIX), ALLOWED, sendmsg, 0);
+}
+
+TEST(root_in_a_container_has_the_further_calls_trapped_that_it_needs)
+{
+    struct host container = { .landlock_abi = ABI_REFER, .listener = true, .is_root = true };
+    const struct sandbox *contained = filter_on(container, SETTINGS(.watch_reads = true));
+    const struct sandbox *usual = filter_for(SETTINGS(0), NEWEST_ABI);
+
+    assert_call(contained, TRAPPED, capset, POINTER);
+    assert_call(contained, TRAPPED, landlock_create_ruleset, POINTER, 8, 0);
+    assert_call(usual, ALLOWED, capset, POINTER);
+    assert_call(usual, ALLOWED, landlock_create_ruleset, POINTER, 8, 0);
 }
 
 TEST_TIMES(the_kernel_takes_every_program_and_obeys_it, PLAN_KINDS)
