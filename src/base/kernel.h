@@ -35,6 +35,7 @@
 #define LL_FS_MAKE_SYM (1ULL << 12)
 #define LL_FS_REFER (1ULL << 13)
 #define LL_FS_TRUNCATE (1ULL << 14)
+#define LL_FS_IOCTL_DEV (1ULL << 15)
 #define LL_FS_RESOLVE_UNIX (1ULL << 16)
 
 #define LL_NET_CONNECT_TCP (1ULL << 1)

@@ -37,6 +37,7 @@ static int descend(char path[PATH_MAX], const char *name, size_t length, struct 
 {
     size_t parent_length = strlen(path);
 
+    out->name_is_too_long = length > NAME_MAX;
     if (path_push(path, name, length) < 0)
         return -1;
     errno = ENOENT;

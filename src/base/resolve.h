@@ -14,6 +14,7 @@ struct resolved {
     enum file_type type;
     size_t missing;             /* How many components at the end do not exist. */
     size_t locked_length;       /* If not 0, so much of `path` is a directory that may not be searched. */
+    bool name_is_too_long;      /* The failure was one component's length, not the whole path's. */
     LIST_OF(struct link) links; /* Every symlink that was followed. */
 };
 

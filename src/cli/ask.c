@@ -39,20 +39,23 @@ enum answer ask_on_terminal(struct terminal *terminal, const struct denial *deni
     return is_one_of(typed, (const char *[]){ "d", "deny all", NULL }) ? ANSWER_DENY_ALL : ANSWER_DENY;
 }
 
-int ask_find_program(struct arena *arena, const char *name, const char **out, struct cordon_error *err)
+int ask_find_program(struct arena *arena, struct settings *settings, struct cordon_error *err)
 {
-    string_list candidates = { 0 };
+    string_list *candidates = &settings->ask_command_paths;
+    char path[PATH_MAX];
 
-    if (program_list_candidates(arena, environ, name, &candidates) < 0)
+    if (program_list_candidates(arena, environ, settings->ask_command, candidates) < 0)
         return error_no_memory(err);
-    EACH(candidate, candidates) {
-        char path[PATH_MAX];
-        if (realpath(*candidate, path) && file_type_at(AT_FDCWD, path) == FILE_REGULAR && access(path, X_OK) == 0)
-            return (*out = arena_strdup(arena, path)) ? 0 : error_no_memory(err);
+    EACH(candidate, *candidates) {
+        if (!realpath(*candidate, path) || file_type_at(AT_FDCWD, path) != FILE_REGULAR || access(path, X_OK) < 0)
+            continue;
+        candidates->count = (size_t)(candidate - candidates->items) + 1;
+        settings->ask_command = arena_strdup(arena, path);
+        return settings->ask_command ? 0 : error_no_memory(err);
     }
     return error_set(err, CORDON_E_USAGE,
                      "--ask-command %s is not a program that can be run; name an executable file, with no arguments",
-                     name);
+                     settings->ask_command);
 }
 
 /* What it prints goes to standard error, since standard output is the command's. */

@@ -7,5 +7,5 @@
 enum answer ask_on_terminal(struct terminal *terminal, const struct denial *denial);
 
 /* Finds --ask-command's program before the command can change what the name leads to. */
-int ask_find_program(struct arena *arena, const char *name, const char **out, struct cordon_error *err);
+int ask_find_program(struct arena *arena, struct settings *settings, struct cordon_error *err);
 enum answer ask_program(const char *path, const struct denial *denial);

@@ -138,7 +138,7 @@ static int prepare_asking(struct arena *arena, struct run *run, struct cordon_er
     struct settings *settings = &run->settings;
 
     if (settings->ask_command)
-        return ask_find_program(arena, settings->ask_command, &settings->ask_command, err);
+        return ask_find_program(arena, settings, err);
     return settings->ask ? terminal_open(arena, &run->terminal, err) : 0;
 }
 
@@ -153,6 +153,7 @@ int cli_run(struct invocation *invocation)
     run.report_fd = run.terminal.real = run.terminal.slave = -1;
     if (report_open(invocation->arena, &run.settings, &run.report_fd, &err) < 0)
         return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
+    run.settings.report_fd = run.report_fd;
     if (check_command(invocation, &err) < 0 || prepare_asking(invocation->arena, &run, &err) < 0)
         return fail(&run, &err, EXIT_CORDON_FAILED);
 

@@ -65,7 +65,7 @@ void summary_add_risky_config(struct text *out, const struct risky_config *risky
 {
     text_add(out, "cordon: warning: ");
     text_add_visible(out, risky->path);
-    text_add(out, " sets ");
-    text_add_visible(out, risky->key);
+    text_add(out, risky->key ? " sets " : " is a hook, or a config with a second name");
+    text_add_visible(out, risky->key ? risky->key : "");
     text_add(out, ", so git may run a program of the command's choice; read it before you use git there\n");
 }

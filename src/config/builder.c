@@ -1,6 +1,7 @@
 /* What the parts of src/config share while they put a policy together. */
 #include "config/builder.h"
 
+#include <fcntl.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "config/repository.h"
 
 int builder_remember(struct builder *builder, string_list *list, const char *text)
 {
@@ -32,6 +34,28 @@ static const char *account_home(struct arena *arena)
     return found ? arena_strdup(arena, found->pw_dir) : NULL;
 }
 
+/* Some systems mount the disk a second time: WSL, NixOS without lasting state, Silverblue, and toolbox containers. */
+static int find_aliases(struct builder *builder)
+{
+    static const char *const prefixes[] = {
+        "/mnt/wslg/distro",
+        "/persist",
+        "/nix/persist",
+        "/sysroot/ostree/deploy/fedora",
+        "/sysroot/ostree/deploy/default",
+        "/run/host",
+    };
+    string_list *homes = &builder->policy->homes;
+    struct resolved alias;
+    char path[PATH_MAX];
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (path_join(path, prefixes[i], homes->items[0] + 1) == 0 && file_type_at(AT_FDCWD, path) == FILE_DIRECTORY &&
+            resolve_path(builder->arena, "/", path, &alias) == 0 && builder_remember(builder, homes, alias.path) < 0)
+            return -1;
+    return 0;
+}
+
 /* $HOME comes first, but ssh and others look in the account's home whatever $HOME says. */
 static int find_homes(struct builder *builder)
 {
@@ -49,7 +73,7 @@ static int find_homes(struct builder *builder)
         if (builder_remember(builder, homes, home.path) < 0)
             return -1;
     }
-    return 0;
+    return homes->count ? find_aliases(builder) : 0;
 }
 
 static int find_plantable(struct builder *builder)
@@ -121,6 +145,29 @@ int builder_resolve(struct builder *builder, const char *base, const char *text,
     return 0;
 }
 
+int builder_note_repositories(struct builder *builder, const struct resolved *where)
+{
+    char root[PATH_MAX];
+
+    EACH(link, where->links) {
+        for (path_copy(root, link->path), path_pop(root); !policy_is_too_wide(builder->policy, root); path_pop(root))
+            if (!repository_has(root, ".git", FILE_ABSENT) &&
+                builder_remember(builder, &builder->plantable, arena_strdup(builder->arena, root)) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+int builder_resolve_typed(struct builder *builder, const char *text, struct resolved *out)
+{
+    const char *base;
+
+    if (builder_expand(builder->policy, &base, &text, builder->err) < 0 ||
+        builder_resolve(builder, base, text, out) < 0)
+        return -1;
+    return builder_note_repositories(builder, out);
+}
+
 int builder_add(struct builder *builder, const struct resolved *where, struct rule rule)
 {
     rule.path = where->path;
@@ -158,16 +205,45 @@ int builder_add_protection(struct builder *builder, const struct resolved *where
     return pin_links(builder, where, &rule) < 0 ? -1 : builder_add(builder, where, rule);
 }
 
+static int protect(struct builder *builder, const char *base, const char *text, struct rule rule,
+                   struct resolved *where)
+{
+    if (resolve_path(builder->arena, base, text, where) < 0) {
+        where->type = FILE_ABSENT;
+        /* The kernel could not follow it either. */
+        if (errno == ELOOP || where->name_is_too_long)
+            return pin_links(builder, where, &rule);
+        return error_from_errno(builder->err, CORDON_E_PATH, "cannot resolve %s in %s", text, base);
+    }
+    /* People switch a file off by linking it to /dev/null, and a hostile link could pull the host's /dev/pts in. */
+    if (where->links.count && rule_is_system(policy_decide(builder->policy, where->path).rule)) {
+        where->type = FILE_ABSENT;
+        return pin_links(builder, where, &rule);
+    }
+    return builder_add_protection(builder, where, rule);
+}
+
+/* A hook, or an agent's settings, is often a symlink to a file that is kept elsewhere. */
+static int protect_link_targets(struct builder *builder, const char *directory, struct rule rule)
+{
+    enum { MAX_ENTRIES = 256 };
+    AUTO_DIR struct dir dir;
+    struct resolved where;
+
+    dir_open(&dir, AT_FDCWD, directory);
+    for (int seen = 0; seen < MAX_ENTRIES && dir_next(&dir); seen++)
+        if (dir.type == FILE_SYMLINK && protect(builder, directory, dir.name, rule, &where) < 0)
+            return -1;
+    return 0;
+}
+
 int builder_protect(struct builder *builder, const char *base, const char *text, struct rule rule)
 {
     struct resolved where;
 
-    if (builder_resolve(builder, base, text, &where) < 0)
-        return builder->err->os_error == ELOOP ? pin_links(builder, &where, &rule) : -1;
-    /* People switch a file off by linking it to /dev/null. */
-    if (policy_decide(builder->policy, where.path).rule->kind == RULE_DEVICE)
-        return pin_links(builder, &where, &rule);
-    return builder_add_protection(builder, &where, rule);
+    if (protect(builder, base, text, rule, &where) < 0)
+        return -1;
+    return where.type == FILE_DIRECTORY ? protect_link_targets(builder, where.path, rule) : 0;
 }
 
 int builder_guard(struct builder *builder, const char *base, const char *text)

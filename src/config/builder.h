@@ -10,9 +10,8 @@ struct builder {
     const struct settings *settings;
     struct policy *policy;
     struct cordon_error *err;
-    string_list plantable; /* Trees where this or an earlier command can make symlinks. */
-    string_list git_dirs;  /* Those that have their guards already. */
-    int git_includes;
+    string_list plantable;            /* Trees where this or an earlier command can make symlinks. */
+    string_list git_dirs, work_trees; /* Those that have their guards already. */
 };
 
 /* Finds the working directory, the homes and the temporary directories, and starts a policy with one rule. */
@@ -22,6 +21,9 @@ int builder_remember(struct builder *builder, string_list *list, const char *tex
 /* Splits `~/x` into the home directory and "x", and anything else into the working directory and itself. */
 int builder_expand(const struct policy *policy, const char **base, const char **text, struct cordon_error *err);
 int builder_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out);
+/* Both of those, for a path that the user typed. Any repository that holds one of its links becomes plantable. */
+int builder_resolve_typed(struct builder *builder, const char *text, struct resolved *out);
+int builder_note_repositories(struct builder *builder, const struct resolved *where);
 
 /* Adds `rule` at the resolved path. */
 int builder_add(struct builder *builder, const struct resolved *where, struct rule rule);
@@ -44,11 +46,17 @@ int builder_refuse_link(struct builder *builder, const struct link *link, const 
 int builtin_add_system(struct builder *builder);
 int builtin_add_secrets(struct builder *builder);
 int builtin_add_guards(struct builder *builder);
+int builtin_guard_startup_files(struct builder *builder);
 int builtin_guard_project(struct builder *builder, const char *directory);
 
-/* git.c */
+/* git_root.c, git_guards.c and git_references.c. Hooks run in `root`. */
 int git_widen(struct builder *builder);
 int git_add_guards(struct builder *builder);
+int git_guard_references(struct builder *builder, const char *base, const char *text, const char *root);
+int git_guard_global_references(struct builder *builder, const char *root);
+
+/* sockets.c */
+int sockets_add(struct builder *builder);
 
 /* rules.c: the user's rules. Those that pass through a symlink wait until all else is known. */
 struct linked_rule {

@@ -23,7 +23,7 @@ static const struct {
 static const char *const devices[] = { "null", "zero", "full", "random", "urandom", "tty", "ptmx" };
 
 static const char *const strict_directories[] = {
-    "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc", "nix/store",
+    "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "etc", "nix/store", "run/current-system/sw",
 };
 
 /* Only root can read these, and --strict should not show them to it. */
@@ -47,12 +47,14 @@ struct home_path {
 
 static const struct home_path secrets[] = {
     { ".ssh", NULL, NULL },
-    { ".aws", NULL, NULL },
-    { ".azure", NULL, NULL },
-    { ".gnupg", NULL, NULL },
-    { ".kube", NULL, NULL },
+    { ".aws", "AWS_SHARED_CREDENTIALS_FILE", "." },
+    { ".azure", "AZURE_CONFIG_DIR", "." },
+    { ".gnupg", "GNUPGHOME", "." },
+    { ".kube", "KUBECONFIG", "." },
     { ".config/gh", "XDG_CONFIG_HOME", "gh" },
     { ".config/gcloud", "XDG_CONFIG_HOME", "gcloud" },
+    { NULL, "GH_CONFIG_DIR", "." },
+    { NULL, "CLOUDSDK_CONFIG", "." },
     { ".docker/config.json", "DOCKER_CONFIG", "config.json" },
     { ".netrc", NULL, NULL },
     { ".git-credentials", NULL, NULL },
@@ -196,7 +198,7 @@ int builtin_add_secrets(struct builder *builder)
 
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
         EACH(home, *homes)
-            if (add_secret(builder, *home, secrets[i].path, home != homes->items) < 0)
+            if (secrets[i].path && add_secret(builder, *home, secrets[i].path, home != homes->items) < 0)
                 return -1;
         if (moved_path(&secrets[i], buffer) && add_secret(builder, "/", buffer, false) < 0)
             return -1;
@@ -214,15 +216,30 @@ int builtin_guard_project(struct builder *builder, const char *directory)
 
 static int guard_startup_files(struct builder *builder, const char *home)
 {
+    bool expects_grants = builder->settings->ask || builder->settings->ask_command;
     char path[PATH_MAX];
 
     for (size_t i = 0; i < COUNT_OF(startup_files); i++) {
-        if (path_join(path, home, startup_files[i]) < 0 || policy_decide(builder->policy, path).level != LEVEL_WRITE)
+        if (path_join(path, home, startup_files[i]) < 0 ||
+            (!expects_grants && policy_decide(builder->policy, path).level != LEVEL_WRITE))
             continue;
         if (builder_guard(builder, home, startup_files[i]) < 0)
             return -1;
     }
     return 0;
+}
+
+int builtin_guard_startup_files(struct builder *builder)
+{
+    const char *zsh = getenv("ZDOTDIR");
+    struct resolved where;
+
+    EACH(home, builder->policy->homes)
+        if (guard_startup_files(builder, *home) < 0)
+            return -1;
+    if (!zsh || *zsh != '/' || resolve_path(builder->arena, "/", zsh, &where) < 0 || where.type != FILE_DIRECTORY)
+        return 0;
+    return guard_startup_files(builder, where.path);
 }
 
 int builtin_add_guards(struct builder *builder)
@@ -236,8 +253,5 @@ int builtin_add_guards(struct builder *builder)
         if (moved_path(&settings_of_tools[i], buffer) && builder_guard(builder, "/", buffer) < 0)
             return -1;
     }
-    EACH(home, builder->policy->homes)
-        if (guard_startup_files(builder, *home) < 0)
-            return -1;
-    return builtin_guard_project(builder, builder->policy->workspace);
+    return builtin_guard_startup_files(builder) < 0 ? -1 : builtin_guard_project(builder, builder->policy->workspace);
 }

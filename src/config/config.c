@@ -6,33 +6,36 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
 
-static int resolve_typed(struct builder *builder, const char *text, struct resolved *out)
+/* A planted link may only lead to where its planter could write anyway. */
+static int resolve_workspace(struct builder *builder, struct resolved *out)
 {
-    const char *base;
-    return builder_expand(builder->policy, &base, &text, builder->err) < 0 ? -1
-                                                                           : builder_resolve(builder, base, text, out);
-}
+    const char *typed = builder->settings->workspace;
+    const char *shells = getenv("PWD"); /* It keeps the links that `cd` followed. */
+    const char *cwd = builder->policy->cwd;
 
-/* For an option that opens its path up. A planted link may only lead to where its planter could write anyway. */
-static int resolve_trusted(struct builder *builder, const char *option, const char *text, struct resolved *out)
-{
-    if (resolve_typed(builder, text, out) < 0)
+    if (typed && builder_resolve_typed(builder, typed, out) < 0)
         return -1;
-    const struct link *link = builder_escaping_link(builder, out);
-    return link ? builder_refuse_link(builder, link, out, option) : 0;
+    if (!typed && (!shells || *shells != '/' || text_equal(shells, cwd) ||
+                   builder_resolve_typed(builder, shells, out) < 0 || !text_equal(out->path, cwd)))
+        *out = (struct resolved){ .path = cwd, .type = FILE_DIRECTORY };
+
+    const struct link *link = builder->policy->mode == MODE_FULL_ACCESS ? NULL : builder_escaping_link(builder, out);
+    return link ? builder_refuse_link(builder, link, out,
+                                      typed ? "--workspace" : "the working directory, as --workspace,")
+                : 0;
 }
 
 static int add_workspace(struct builder *builder)
 {
     struct policy *policy = builder->policy;
-    struct resolved where = { .path = policy->cwd, .type = FILE_DIRECTORY };
-    const char *typed = builder->settings->workspace;
+    struct resolved where;
 
-    if (typed && resolve_trusted(builder, "--workspace", typed, &where) < 0)
+    if (resolve_workspace(builder, &where) < 0)
         return -1;
     if (where.type != FILE_DIRECTORY)
         return error_set(builder->err, CORDON_E_WORKSPACE,
@@ -115,49 +118,22 @@ static int add_scratch(struct builder *builder)
     return 0;
 }
 
-static int allow_socket(struct builder *builder, const struct resolved *where)
-{
-    struct rule rule = { .level = LEVEL_READ, .source = "allowed socket" };
-
-    if (builder_remember(builder, &builder->policy->sockets, where->path) < 0 || builder_show_links(builder, where) < 0)
-        return -1;
-    if (where->type != FILE_SPECIAL || policy_decide(builder->policy, where->path).level != LEVEL_HIDE)
-        return 0;
-    return builder_add(builder, where, rule);
-}
-
-static int add_sockets(struct builder *builder)
-{
-    const char *agent = getenv("SSH_AUTH_SOCK");
-    struct resolved where;
-
-    EACH(text, builder->settings->allow_sockets) {
-        if (resolve_typed(builder, *text, &where) < 0)
-            return -1;
-        const struct link *link = builder_planted_link(builder, &where);
-        if (link)
-            return builder_refuse_link(builder, link, &where, "--allow-socket");
-        if (where.type != FILE_SPECIAL && where.type != FILE_DIRECTORY)
-            return error_set(
-                builder->err, CORDON_E_PATH,
-                "--allow-socket %s: there is no such socket; start its server first, or name its directory", *text);
-        if (allow_socket(builder, &where) < 0)
-            return -1;
-    }
-    if (!builder->policy->network || !agent || *agent != '/' || resolve_path(builder->arena, "/", agent, &where) < 0 ||
-        where.type != FILE_SPECIAL || builder_planted_link(builder, &where))
-        return 0;
-    return allow_socket(builder, &where);
-}
-
 /* A command that could rewrite the report, or the program that is asked, could approve itself. */
-static int guard_own_file(struct builder *builder, const char *text)
+static int guard_own_files(struct builder *builder)
 {
+    const struct settings *settings = builder->settings;
+    char link[FD_NAME_BYTES];
+    const char *report = settings->has_report_fd
+                             ? fd_numbered_name(link, "/proc/self/fd/", (unsigned)settings->report_fd, "")
+                             : settings->report_path;
     struct resolved where;
 
-    if (!text || resolve_typed(builder, text, &where) < 0 || where.type != FILE_REGULAR)
+    EACH(path, settings->ask_command_paths)
+        if (builder_guard(builder, builder->policy->cwd, *path) < 0)
+            return -1;
+    if (!report || builder_resolve_typed(builder, report, &where) < 0 || where.type != FILE_REGULAR)
         return 0;
-    return builder_guard(builder, builder->policy->cwd, *text == '~' ? where.path : text);
+    return builder_guard(builder, "/", where.path);
 }
 
 static int hide_terminal(struct builder *builder, const char *terminal)
@@ -180,10 +156,12 @@ static int add_confinement(struct builder *builder, const char *terminal)
     if (!settings->strict && settings->mode == MODE_WORKSPACE_WRITE && add_shared_temporary(builder) < 0)
         return -1;
     if (rules_add(builder, &waiting) < 0 || builtin_add_secrets(builder) < 0 || builtin_add_guards(builder) < 0 ||
-        git_add_guards(builder) < 0 || guard_own_file(builder, settings->report_path) < 0 ||
-        guard_own_file(builder, settings->ask_command) < 0 || hide_terminal(builder, terminal) < 0)
+        git_add_guards(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
         return -1;
-    return rules_add_linked(builder, &waiting) < 0 ? -1 : add_sockets(builder);
+    /* A rule that waited may have made the home directory writable. */
+    if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))
+        return -1;
+    return sockets_add(builder);
 }
 
 int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,
@@ -212,18 +190,36 @@ int config_resolve(const struct policy *policy, const char *text, const char **o
     return 0;
 }
 
+/* Which trees an earlier run could write is not known, so the file itself is never a link, bar /dev/stderr's kind. */
+static const struct link *untrusted_report_link(struct builder *builder, const char *text, const struct resolved *where)
+{
+    const struct link *link = builder_planted_link(builder, where);
+    struct resolved other;
+
+    EACH(rule, builder->settings->rules)
+        if (!link && where->links.count && rule->level == LEVEL_WRITE &&
+            builder_resolve_typed(builder, rule->text, &other) == 0)
+            EACH(candidate, where->links)
+                link = path_within(candidate->path, other.path) ? candidate : link;
+    EACH(candidate, where->links)
+        if (text_equal(path_basename(candidate->path), path_basename(text)) && !path_within(candidate->path, "/dev") &&
+            !path_within(candidate->path, "/proc"))
+            link = candidate;
+    return link;
+}
+
 int config_open_report(struct arena *arena, const struct settings *settings, int *out_fd, struct cordon_error *err)
 {
     struct builder builder = { .arena = arena, .settings = settings, .err = err };
     const char *text = settings->report_path;
     struct resolved where;
 
-    if (builder_start(&builder) < 0 || resolve_typed(&builder, text, &where) < 0)
+    if (builder_start(&builder) < 0 || builder_resolve_typed(&builder, text, &where) < 0)
         return -1;
     /* A fault in the workspace is for the report to tell, so it must not stop the report from being opened. */
-    if (add_workspace(&builder) == 0 && settings->mode != MODE_FULL_ACCESS && git_widen(&builder) < 0)
+    if (where.links.count && add_workspace(&builder) == 0 && git_widen(&builder) < 0)
         return -1;
-    const struct link *link = builder_planted_link(&builder, &where);
+    const struct link *link = untrusted_report_link(&builder, text, &where);
     if (link)
         return builder_refuse_link(&builder, link, &where, "--report");
     /* /dev/stderr and its kin do not resolve to a path that can be opened. */

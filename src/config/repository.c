@@ -34,6 +34,20 @@ bool repository_read_pointer(struct arena *arena, const char *directory, const c
     return (size_t)length > strlen(prefix) && resolve_path(arena, directory, text + strlen(prefix), out) == 0;
 }
 
+int repository_load_config(struct arena *arena, const char *directory, const char *name, gitconfig *out)
+{
+    char path[PATH_MAX];
+
+    *out = (gitconfig){ 0 };
+    return path_join(path, directory, name) < 0 ? -1 : gitconfig_load(arena, AT_FDCWD, path, out);
+}
+
+bool repository_work_tree(struct arena *arena, const char *git_dir, const gitconfig *config, struct resolved *out)
+{
+    const char *work_tree = gitconfig_get(config, "core.worktree");
+    return work_tree && resolve_path(arena, git_dir, work_tree, out) == 0;
+}
+
 bool repository_at(struct arena *arena, const char *directory, struct repository *out)
 {
     enum file_type type = type_in(directory, ".git");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/resolve.h"
+#include "config/gitconfig.h"
 
 struct repository {
     const char *root;    /* The work tree. */
@@ -15,6 +16,10 @@ bool repository_at(struct arena *arena, const char *directory, struct repository
 /* Resolves the path that `directory`/`file` holds after `prefix`, relative to `directory`. */
 bool repository_read_pointer(struct arena *arena, const char *directory, const char *file, const char *prefix,
                              struct resolved *out);
+
+int repository_load_config(struct arena *arena, const char *directory, const char *name, gitconfig *out);
+/* Resolves core.worktree. The result need not exist. */
+bool repository_work_tree(struct arena *arena, const char *git_dir, const gitconfig *config, struct resolved *out);
 
 bool repository_has(const char *directory, const char *name, enum file_type type);
 

@@ -92,6 +92,7 @@ static int add_pattern(struct expansion *expansion, const struct resolved *base,
     if (!glob)
         return error_no_memory(builder->err);
     rule.from_pattern = true;
+    rule.named_depth = path_depth(base->path);
     *owner = (struct linked_rule){ *base, rule };
     *glob = (struct glob_pattern){ base->path, pattern, owner };
     rule.pattern = pattern;
@@ -176,21 +177,22 @@ int rules_add(struct builder *builder, linked_rules *waiting)
 
 static int add_linked(struct builder *builder, const struct linked_rule *linked)
 {
-    const struct link *link = builder_planted_link(builder, &linked->where);
-    struct verdict now = policy_decide(builder->policy, linked->where.path);
+    const struct resolved *where = &linked->where;
+    struct verdict now = policy_decide(builder->policy, where->path);
     struct rule rule = linked->rule;
 
-    /* Whoever planted the link could have written its target as well. */
-    if (!link || (now.rule == builder->policy->root->rule && !builder_escaping_link(builder, &linked->where)))
-        return commit(builder, &linked->where, rule);
-    if (now.level < rule.level)
-        return builder_refuse_link(builder, link, &linked->where, rule.source);
+    if (builder_note_repositories(builder, where) < 0)
+        return -1;
+    const struct link *link = builder_planted_link(builder, where);
+    /* Whoever planted a link that stays in its tree could have read its target as well. */
+    if (!link ||
+        (rule.level == LEVEL_READ && now.rule == builder->policy->root->rule && !builder_escaping_link(builder, where)))
+        return commit(builder, where, rule);
+    if (now.level < rule.level ||
+        (rule.level == LEVEL_READ && (rule.pattern || (rule_is_system(now.rule) && now.rule->kind != RULE_DEVICE))))
+        return builder_refuse_link(builder, link, where, rule.source);
     /* It changes nothing at its own path, and must not lift a protection beneath it. */
-    if (rule.level == LEVEL_WRITE)
-        return builder_show_links(builder, &linked->where);
-    if (rule.pattern)
-        return builder_refuse_link(builder, link, &linked->where, rule.source);
-    return commit(builder, &linked->where, rule);
+    return rule.level == LEVEL_WRITE ? builder_show_links(builder, where) : commit(builder, where, rule);
 }
 
 int rules_add_linked(struct builder *builder, const linked_rules *waiting)

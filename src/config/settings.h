@@ -45,6 +45,7 @@ struct settings {
     bool watch_reads;
     bool ask;
     const char *ask_command;
+    string_list ask_command_paths; /* Each place where the search for it looks, up to the one that has it. */
 
     const char *report_path;
     bool has_report_fd;

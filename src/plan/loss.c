@@ -19,7 +19,8 @@ static const struct {
                              "a guarded file that is absent, or that the host replaces, can be written",
                              "the supervisor and Landlock" },
     [LOSS_HIDDEN_NAMES] = { "hidden-names", "hidden files cannot be read, but their names can be seen", "namespaces" },
-    [LOSS_SECRETS] = { "secrets", "a secret inside a writable tree can be read", "namespaces or the supervisor" },
+    [LOSS_SECRETS] = { "secrets", "secrets can be read, inside a writable tree or because HOME is not known",
+                       "HOME, and namespaces or the supervisor" },
     [LOSS_USER_RULES] = { "user-rules", "one of your rules is not enforced", "a run without --best-effort to name it" },
     [LOSS_INHERITED_FILES] = { "inherited-files", "a file that is passed in open for reading can be changed",
                                "the supervisor and Landlock" },
@@ -28,7 +29,7 @@ static const struct {
     [LOSS_SOCKET_FILES] = { "socket-files", "a socket, though no other file, can be made at a protected name",
                             "pidfd_getfd" },
     [LOSS_LOOPBACK] = { "loopback", "with the network off, the command cannot reach its own servers",
-                        "namespaces, or the supervisor with pidfd_getfd" },
+                        "namespaces, or the supervisor with pidfd_getfd or Landlock ABI 4" },
     [LOSS_RENAMES] = { "renames", "renaming across directories gives EXDEV", "Landlock ABI 2, in Linux 5.19" },
     [LOSS_DENIAL_RECORDS] = { "denial-records", "denials are not reported", "the supervisor" },
 };

@@ -108,6 +108,10 @@ static int visit(struct plan *plan, const struct node *node, enum view view)
         return view == VIEW_HOST_WRITE && verdict.level < LEVEL_WRITE ? add(plan, MOUNT_BIND_READ, node) : 0;
     if (plan_is_private(plan, verdict.rule))
         return make_private(plan, node, verdict.rule, view);
+    /* A guard only takes away: it brings nothing of the host's into the sandbox's own file systems. */
+    if (view == VIEW_NOTHING && verdict.rule->kind >= RULE_GUARD && verdict.rule->kind <= RULE_PIN &&
+        !(node->rule && node->rule->level != LEVEL_HIDE))
+        return node->type == FILE_DIRECTORY ? add_for_children(plan, MOUNT_MAKE_DIRECTORY, node, view) : 0;
     if (verdict.level != LEVEL_HIDE)
         return show(plan, node, verdict, view);
     if (view != VIEW_NOTHING &&

@@ -205,14 +205,22 @@ static void choose_mechanisms(const struct settings *settings, struct plan *plan
                            plan->landlock_abi < (plan->network == NETWORK_LOOPBACK ? ABI_UDP : ABI_UNIX);
 }
 
+/* Whether the user's rule stands where the sandbox would have had a file system of its own. */
+static bool shows_hosts(const struct plan *plan, const char *path)
+{
+    struct verdict verdict = policy_decide(plan->policy, path);
+    return verdict.rule->origin == ORIGIN_USER && verdict.level != LEVEL_HIDE;
+}
+
 static void name_mechanism_losses(struct plan *plan)
 {
     bool landlock_alone = plan->backend == BACKEND_LANDLOCK;
 
-    lose_if(plan, LOSS_PID_ISOLATION, !plan->host.fresh_proc);
+    lose_if(plan, LOSS_PID_ISOLATION, !plan->host.fresh_proc || shows_hosts(plan, "/proc"));
     lose_if(plan, LOSS_SIGNALS, plan->landlock_abi < ABI_SCOPES);
     lose_if(plan, LOSS_IPC, landlock_alone);
-    lose_if(plan, LOSS_TERMINALS, landlock_alone);
+    lose_if(plan, LOSS_TERMINALS, landlock_alone || shows_hosts(plan, "/dev/pts"));
+    lose_if(plan, LOSS_SECRETS, !plan->policy->homes.count && !plan->policy->strict);
     lose_if(plan, LOSS_METADATA, landlock_alone && !plan->supervised);
     lose_if(plan, LOSS_TRUNCATION, landlock_alone && !plan->supervised && plan->landlock_abi < ABI_TRUNCATE);
     lose_if(plan, LOSS_INHERITED_FILES, !landlock_alone && !plan->deputy_guards && plan->host.inherits_read_only_file);

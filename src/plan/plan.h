@@ -12,6 +12,7 @@ enum {
     ABI_REFER = 2,
     ABI_TRUNCATE = 3,
     ABI_TCP = 4,
+    ABI_IOCTL = 5,
     ABI_SCOPES = 6,
     ABI_UNIX = 9,
     ABI_UDP = 10,

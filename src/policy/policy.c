@@ -109,6 +109,11 @@ bool rule_is_guard(const struct rule *rule)
     return rule->kind == RULE_GUARD || rule->kind == RULE_GIT_CONFIG;
 }
 
+bool rule_is_system(const struct rule *rule)
+{
+    return rule->kind >= RULE_DEV && rule->kind <= RULE_SHARED_MEMORY;
+}
+
 bool rule_is_temporary(const struct rule *rule)
 {
     return rule->kind == RULE_TEMPORARY || rule->kind == RULE_SHARED_MEMORY || rule->kind == RULE_SCRATCH;
@@ -180,23 +185,47 @@ static void consider(struct ranked *best, const struct rule *rule, size_t depth)
         *best = (struct ranked){ rule, depth };
 }
 
+/* Whether the rule reaches into the protected tree through a wildcard rather than by name. */
+static bool strays_into(const struct rule *rule, struct ranked protection)
+{
+    return rule && rule->from_pattern && protection.rule && protection.rule->origin == ORIGIN_BUILTIN &&
+           rule->level > protection.rule->level && rule->named_depth < protection.depth;
+}
+
+static bool lifts(const struct rule *rule, size_t depth, struct ranked protection)
+{
+    return rule && protection.rule && !rule->from_pattern &&
+           (rule->origin != ORIGIN_BUILTIN || rule->level == LEVEL_WRITE) &&
+           (depth > protection.depth || outranks(rule, protection.rule));
+}
+
 struct verdict policy_decide(const struct policy *policy, const char *path)
 {
     struct ranked best = { policy->root->rule, 0 };
     struct ranked limit = { 0 };
+    struct ranked secret = { 0 };
     const char *rest = path;
     size_t depth = 0;
 
     for (const struct node *node = policy->root; node; depth++) {
-        consider(&best, node->rule, depth);
         consider(&limit, node->limit, depth);
+        if (lifts(node->rule, depth, limit))
+            limit.rule = NULL;
+        if (lifts(node->rule, depth, secret))
+            secret.rule = NULL;
+        if (node->rule && (node->rule->kind == RULE_SECRET || node->rule->kind == RULE_DEV))
+            secret = (struct ranked){ node->rule, depth };
+        if (!strays_into(node->rule, secret))
+            consider(&best, node->rule, depth);
         size_t length = path_component(&rest);
         node = length ? find_child(policy, node, rest, length) : NULL;
         rest += length;
     }
     EACH(pattern, policy->patterns)
-        if (compare_with_pattern(*pattern, path) == PATTERN_COVERS)
+        if (compare_with_pattern(*pattern, path) == PATTERN_COVERS && !strays_into(*pattern, secret))
             consider(&best, *pattern, path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
+    if (strays_into(best.rule, limit))
+        best = limit;
     if (best.rule->level != LEVEL_HIDE)
         consider(&best, limit.rule, limit.depth);
     return (struct verdict){ best.rule->level, best.rule };

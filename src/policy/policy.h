@@ -38,7 +38,8 @@ struct rule {
     enum rule_kind kind;
     enum file_type type; /* What was at `path` when the policy was made. */
     size_t missing;      /* How many components at the end of `path` were absent. */
-    bool from_pattern;   /* A wildcard never lifts a built-in rule at the same path. */
+    bool from_pattern;   /* A wildcard never lifts a guard or shows a secret. */
+    size_t named_depth;  /* For those, the depth of the directory before the first wildcard. */
     bool tracked;        /* Git tracks it, so hiding it must not change what stat() says. */
 };
 
@@ -97,6 +98,7 @@ bool policy_is_too_wide(const struct policy *policy, const char *path);
 bool policy_allows_socket(const struct policy *policy, const char *path);
 
 bool rule_is_guard(const struct rule *rule);
+bool rule_is_system(const struct rule *rule); /* For /proc or part of /dev. */
 bool rule_is_temporary(const struct rule *rule);
 const char *level_name(enum level level);
 const char *mode_name(enum mode mode);

@@ -25,7 +25,7 @@ enum { STAGE_GONE, STAGE_CONFINING, STAGE_CONFINED, STAGE_RELEASED };
 struct keeper {
     const struct keeper_orders *orders;
     int child_signals;
-    pid_t command;
+    pid_t self, command;
     pid_t callers_group;
     int status;
     bool command_ended, timed_out;
@@ -88,6 +88,10 @@ static int command_main(void *argument)
     struct keeper *keeper = argument;
     const struct keeper_orders *orders = keeper->orders;
 
+    /* In case cordon and the keeper are killed together. Under namespaces the kernel sees to it. */
+    if (!orders->backend->keeper_is_init &&
+        (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != keeper->self))
+        _exit(1);
     keeper->failed_step = first_failure(&orders->backend->command, orders->sandbox);
     if (keeper->failed_step) {
         keeper->os_error = errno;
@@ -255,6 +259,8 @@ void keeper_main(const struct keeper_orders *orders)
     sigset_t child;
 
     keeper.orders = orders;
+    keeper.self = getpid();
+    prctl(PR_SET_NAME, "sandbox-keeper", 0, 0, 0); /* So that `pkill cordon` leaves it to clean up. */
     keeper.status = SIGKILL;
     keeper.callers_group = getpgrp();
     sigemptyset(&child);

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -11,6 +12,7 @@
 #include "base/fd.h"
 #include "config/config.h"
 #include "process/channel.h"
+#include "supervisor/supervisor.h"
 
 static const char last_words[] = "{\"event\":\"error\",\"code\":\"supervisor-died\","
                                  "\"message\":\"cordon was killed, and the command with it\"}\n";
@@ -68,7 +70,7 @@ static int fork_keeper(struct launch *launch, struct cordon_error *err)
     keeper_main(&launch->orders);
 }
 
-static int explain_failure(const struct launch *launch, const struct message *message, struct cordon_error *err)
+static int explain_failure(struct launch *launch, const struct message *message, struct cordon_error *err)
 {
     const struct plan *plan = &launch->plan;
     enum cordon_code code = message->step->code;
@@ -76,6 +78,7 @@ static int explain_failure(const struct launch *launch, const struct message *me
     errno = message->os_error;
     if (message->failed_mount) {
         const struct mount_step *step = &plan->mounts.items[message->failed_mount - 1];
+        launch->workspace_mount_failed = step->node->parent && !(step->node->rule && rule_is_system(step->node->rule));
         return error_from_errno(err, step->op == MOUNT_PROC ? CORDON_E_PROC : code, "cannot mount %s",
                                 step->node->path);
     }
@@ -100,6 +103,17 @@ static int await_ready(struct launch *launch, struct cordon_error *err)
     return 0;
 }
 
+/* Once the command runs, it is too late to refuse. */
+static int check_descriptors(const struct launch *launch, struct cordon_error *err)
+{
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_max < launch->inherited.count + SUPERVISOR_MIN_FDS)
+        return error_set(err, CORDON_E_SPAWN, "the supervisor needs %d descriptors to spare; raise `ulimit -Hn`",
+                         SUPERVISOR_MIN_FDS);
+    return 0;
+}
+
 static int attempt(const struct launch_request *request, struct launch *launch, struct cordon_error *err)
 {
     struct sandbox *sandbox = &launch->sandbox;
@@ -109,6 +123,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
 
     *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
     launch->orders.backend = backend;
+    if (plan->supervised && check_descriptors(launch, err) < 0)
+        return -1;
     if (request->command && (config_make_environment(request->settings, plan->policy, environ, &envp, err) < 0 ||
                              program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
         return -1;
@@ -169,9 +185,8 @@ static bool learn(struct host *host, const struct settings *settings, struct lau
     case CORDON_E_MOUNT:
     case CORDON_E_ROOT:
     case CORDON_E_NETWORK:
-        /* A file that vanished is no refusal, and a command could bring it about. */
-        if (err->code == CORDON_E_MOUNT &&
-            (err->os_error == ENOENT || err->os_error == ENOTDIR || err->os_error == ELOOP))
+        /* Or a repository could choose the weaker back end, by making a mount of its own fail. */
+        if (launch->workspace_mount_failed)
             return false;
         host->namespaces = false;
         launch->refusal = *err;

@@ -23,6 +23,7 @@ struct launch {
     int channel;
     int tty_fd; /* The controlling terminal, or -1. */
     bool was_foreground;
+    bool workspace_mount_failed;
     struct cordon_error refusal; /* Why namespaces were given up, if they were. */
 };
 

@@ -15,12 +15,30 @@
 enum { PSEUDOTERMINAL_MAJOR = 136, SETTLE_MS = 250, BACKGROUND_POLL_MS = 200 };
 
 /* Ends any escape sequence that the command left open, and undoes what could hide or garble the question. */
-static const char plain_screen[] = "\030\033\\\033[0m\017\033(B\033[?7h\033[?25h\033[4l\r\n\033[J";
+static const char plain_screen[] = "\030\033\\\033]104\a\033]110\a\033]111\a\033[?2026l\0337\033[r\0338"
+                                   "\033[0m\017\033(B\033[?7h\033[?25h\033[4l\r\n\033[J";
 
 static unsigned device_of(int fd)
 {
     unsigned device = 0;
     return isatty(fd) && ioctl(fd, TIOCGDEV, &device) == 0 ? device : 0;
+}
+
+static int relay_pipe(struct terminal *terminal, const struct inherited *file)
+{
+    struct relayed_pipe *relayed = &terminal->pipes[file->fd - STDOUT_FILENO];
+    int ends[2];
+
+    relayed->inode = file->inode;
+    relayed->to = fcntl(file->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    /* One pipe for both keeps their order. */
+    if (file->fd == STDERR_FILENO && terminal->pipes[0].inode == file->inode)
+        return dup2(STDOUT_FILENO, STDERR_FILENO);
+    if (relayed->to < 0 || pipe2(ends, O_CLOEXEC) < 0)
+        return -1;
+    AUTO_CLOSE int written = ends[1];
+    relayed->from = ends[0];
+    return fcntl(relayed->from, F_SETFL, O_NONBLOCK) < 0 ? -1 : dup2(written, file->fd);
 }
 
 static int replace_inherited(struct arena *arena, struct terminal *terminal, struct cordon_error *err)
@@ -34,7 +52,9 @@ static int replace_inherited(struct arena *arena, struct terminal *terminal, str
         !(terminal->real_path = arena_printf(arena, "/dev/pts/%u", minor(device))))
         return error_no_memory(err);
     EACH(file, inherited) {
-        terminal->shares_screen |= file->fd == STDOUT_FILENO && S_ISFIFO(file->mode);
+        if (S_ISFIFO(file->mode) && (file->fd == STDOUT_FILENO || file->fd == STDERR_FILENO) &&
+            relay_pipe(terminal, file) < 0)
+            return error_from_errno(err, CORDON_E_TERMINAL, "cannot relay descriptor %d", file->fd);
         if (device_of(file->fd) != device)
             continue;
         terminal->had_stderr |= file->fd == STDERR_FILENO;
@@ -51,6 +71,7 @@ int terminal_open(struct arena *arena, struct terminal *out, struct cordon_error
                               .wake_up = -1,
                               .turn = PTHREAD_MUTEX_INITIALIZER,
                               .given_back = PTHREAD_COND_INITIALIZER };
+    out->pipes[0] = out->pipes[1] = (struct relayed_pipe){ -1, -1, 0 };
     out->real = open("/dev/tty", O_RDWR | O_CLOEXEC);
     if (out->real < 0)
         return 0;
@@ -84,20 +105,36 @@ static void set_raw(struct terminal *terminal, bool wanted)
 
     cfmakeraw(&raw);
     /* The rest of a pipeline still prints lines there. */
-    if (terminal->shares_screen)
+    if (terminal->pipes[0].inode || terminal->pipes[1].inode)
         raw.c_oflag = terminal->settings.c_oflag;
     if (wanted != terminal->is_raw && tcsetattr(terminal->real, TCSADRAIN, wanted ? &raw : &terminal->settings) == 0)
         terminal->is_raw = wanted;
 }
 
-static bool show_output(const struct terminal *terminal)
+/* The end of the stream, and a reader that has gone, are both passed on. */
+static bool pass_on(struct relayed_pipe *relayed)
+{
+    char bytes[4096];
+    ssize_t length = relayed->from < 0 ? -1 : read(relayed->from, bytes, sizeof bytes);
+
+    if (length == 0 || (length > 0 && fd_write_all(relayed->to, bytes, (size_t)length) < 0)) {
+        fd_close(&relayed->from);
+        fd_close(&relayed->to);
+    }
+    return length > 0;
+}
+
+static bool show_output(struct terminal *terminal)
 {
     char bytes[4096];
     ssize_t length = read(terminal->master, bytes, sizeof bytes);
+    bool had_more = length > 0;
 
-    if (length > 0)
+    if (had_more)
         fd_write_all(terminal->real, bytes, (size_t)length);
-    return length > 0;
+    for (size_t i = 0; i < COUNT_OF(terminal->pipes); i++)
+        had_more |= pass_on(&terminal->pipes[i]);
+    return had_more;
 }
 
 /* Keys wait in `typed` while the command does not read, so that its output is never held up by them. */
@@ -108,12 +145,14 @@ static void relay_once(struct terminal *terminal)
         { terminal->wake_up, POLLIN, 0 },
         { terminal->master, (short)(POLLIN | (terminal->typed_length ? POLLOUT : 0)), 0 },
         { terminal->is_raw && !terminal->typed_length && !terminal->has_hung_up ? terminal->real : -1, POLLIN, 0 },
+        { terminal->pipes[0].from, POLLIN, 0 },
+        { terminal->pipes[1].from, POLLIN, 0 },
     };
     eventfd_t ignored;
 
     poll(events, COUNT_OF(events), terminal->is_raw ? -1 : BACKGROUND_POLL_MS);
     eventfd_read(terminal->wake_up, &ignored);
-    if (events[1].revents & POLLIN)
+    if (events[1].revents || events[3].revents || events[4].revents)
         show_output(terminal);
     if (events[2].revents) {
         ssize_t length = read(terminal->real, terminal->typed, sizeof terminal->typed);
@@ -153,7 +192,7 @@ int terminal_start_relay(struct terminal *terminal, struct cordon_error *err)
 
 static void take_turn(struct terminal *terminal)
 {
-    enum { MAX_PIECES = 64 }; /* The command may never stop writing. */
+    enum { MAX_PIECES = 256 }; /* The command may never stop writing. */
 
     terminal->waiting++;
     eventfd_write(terminal->wake_up, 1);
@@ -192,6 +231,8 @@ void terminal_close(struct terminal *terminal)
         pthread_join(terminal->relay, NULL);
     if (terminal->had_stderr)
         dup2(terminal->real, STDERR_FILENO);
+    else if (terminal->pipes[1].to >= 0)
+        dup2(terminal->pipes[1].to, STDERR_FILENO);
 }
 
 /* Gives up if the run ends, and if the terminal is wanted for a stop. */
@@ -220,6 +261,8 @@ bool terminal_ask(struct terminal *terminal, const struct text *question, char *
         return false;
     take_turn(terminal);
     if (!terminal->is_ending && is_foreground(terminal)) {
+        if (terminal->pipes[0].inode || terminal->pipes[1].inode)
+            poll(NULL, 0, SETTLE_MS); /* For their readers to print what they have. */
         fd_write_all(terminal->real, plain_screen, strlen(plain_screen));
         /* What arrives now was meant for the command: keys, or the terminal's reply to something that it printed. */
         tcdrain(terminal->real);

@@ -16,7 +16,12 @@ struct terminal {
     int real, master, slave;
     const char *real_path;   /* NULL if it has no name. */
     struct termios settings; /* The real terminal's own. */
-    bool had_stderr, shares_screen;
+    bool had_stderr;
+    /* Standard output and error where they are pipes, whose readers may print on the same screen. */
+    struct relayed_pipe {
+        int from, to;
+        ino_t inode;
+    } pipes[2];
 
     pthread_t relay;
     bool has_relay;

@@ -134,6 +134,20 @@ static long bind_as_deputy(struct call *call, const struct socket_file *socket, 
     return result;
 }
 
+static long bind_without_file(struct call *call, const struct socket_file *socket, const struct destination *address)
+{
+    struct supervisor *supervisor = call->supervisor;
+
+    if (socket->domain != AF_NETLINK && call_is_waiting(call))
+        ownership_claim_socket(supervisor, socket->inode);
+    if (socket->domain != AF_UNIX || socket->fd < 0 || !supervisor->plan->deputy_sockets)
+        return REPLY_CONTINUE;
+    long result = deputy_do(call, (struct deed){ DEED(bind, socket->fd, (long)&address->storage, address->length) });
+    if (result == 0)
+        ownership_claim_name(supervisor, socket->fd, socket->type, socket->inode);
+    return result;
+}
+
 long handle_bind(struct call *call)
 {
     struct supervisor *supervisor = call->supervisor;
@@ -145,11 +159,8 @@ long handle_bind(struct call *call)
     if (socket_find(call, &socket) < 0 ||
         destination_read(call, call_argument(call, 2), call_argument(call, 3), &address) < 0)
         return REPLY_CONTINUE;
-    if (socket.domain != AF_UNIX || !destination_path(&address)) {
-        if (socket.domain != AF_NETLINK && call_is_waiting(call))
-            ownership_claim_socket(supervisor, socket.inode);
-        return REPLY_CONTINUE;
-    }
+    if (socket.domain != AF_UNIX || !destination_path(&address))
+        return bind_without_file(call, &socket, &address);
     place_of_text(call, AT_FDCWD, destination_path(&address), PLACE_ENTRY, &place);
     if (place.object >= 0 || place.has_slash || !reach_judge(call, &place, &verdict) || (!place.error && place.exists))
         return REPLY_CONTINUE;

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/kernel.h"
 #include "supervisor/supervisor.h"
@@ -44,6 +45,8 @@ struct supervisor {
     int root_fd, host_root_fd;
     int own_fds; /* /proc/self/fd */
     mode_t own_umask;
+    size_t fd_limit;
+    atomic_int errands;
     struct caller callers[32];
 
     /* Some process has done this, so from then on each caller is checked for it. */
@@ -83,6 +86,12 @@ static inline int call_dir_fd(const struct call *call, struct path_arguments arg
 static inline int call_flags(const struct call *call)
 {
     return (int)call_argument(call, call->shape->flags) | call->shape->implied_flags;
+}
+
+/* How many entries a cache of descriptors may have: `wanted`, but under a low limit only one in `share`. */
+static inline size_t supervisor_cache_size(const struct supervisor *supervisor, size_t wanted, size_t share)
+{
+    return supervisor->fd_limit / share < wanted ? supervisor->fd_limit / share + 1 : wanted;
 }
 
 /* table.c */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -49,7 +50,8 @@ int caller_write(const struct call *call, uint64_t address, const void *bytes, s
 static struct caller *find(struct call *call, bool afresh)
 {
     struct supervisor *supervisor = call->supervisor;
-    struct caller *caller = &supervisor->callers[call->notice.pid % COUNT_OF(supervisor->callers)];
+    struct caller *caller =
+        &supervisor->callers[call->notice.pid % supervisor_cache_size(supervisor, COUNT_OF(supervisor->callers), 40)];
 
     if (caller->tid == (pid_t)call->notice.pid && !afresh)
         return caller;
@@ -140,6 +142,17 @@ int caller_open_fd(struct call *call, int fd)
     if (copy < 0 && copy != -EBADF)
         copy = caller_open_link(call, fd_numbered_name(name, "fd/", (unsigned)fd, ""));
     return copy == -ENOENT ? -EBADF : copy;
+}
+
+/* The link's mode shows how the file is open. */
+bool caller_fd_is_path_only(const struct call *call, int fd)
+{
+    char directory[FD_NAME_BYTES];
+    char link[FD_NAME_BYTES];
+    struct stat status;
+
+    fd_numbered_name(directory, "/proc/", call->notice.pid, "/fd/");
+    return lstat(fd_numbered_name(link, directory, (unsigned)fd, ""), &status) == 0 && !(status.st_mode & S_IRWXU);
 }
 
 /* The kernel escapes newlines in the one field that the caller writes, its name. */

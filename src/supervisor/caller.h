@@ -18,6 +18,8 @@ int caller_open_link(struct call *call, const char *name);
 int caller_fetch_fd(struct call *call, int fd);
 /* The same, else an O_PATH descriptor for it. `fd` may be AT_FDCWD. */
 int caller_open_fd(struct call *call, int fd);
+/* Whether it was opened with O_PATH. */
+bool caller_fd_is_path_only(const struct call *call, int fd);
 
 struct caller_status {
     char text[4096];

@@ -15,6 +15,7 @@
 
 enum {
     RESTART_IF_ALLOWED = 512, /* The kernel's ERESTARTSYS: it restarts the call or gives EINTR, as the handler asks. */
+    MAX_ERRANDS = 1024,
     CHECK_INTERVAL_NS = 10 * 1000 * 1000,
 };
 
@@ -82,10 +83,12 @@ long deputy_run(struct call *call, long (*run)(void *argument), void *argument, 
 
 struct errand *errand_new(const struct call *call)
 {
-    struct errand *errand = calloc(1, sizeof *errand);
+    struct errand *errand = call->supervisor->errands < MAX_ERRANDS ? calloc(1, sizeof *errand) : NULL;
 
-    if (errand)
-        errand->call = *call;
+    if (!errand)
+        return NULL;
+    errand->call = *call;
+    call->supervisor->errands++;
     return errand;
 }
 
@@ -99,6 +102,7 @@ void errand_free(struct errand **errand)
 {
     if (!*errand)
         return;
+    (*errand)->call.supervisor->errands--;
     close_fds(*errand);
     arena_free(&(*errand)->arena);
     free(*errand);

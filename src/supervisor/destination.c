@@ -14,7 +14,7 @@
 #include "supervisor/sockets.h"
 #include "supervisor/witness.h"
 
-enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path), SHORTEST_IPV6_BYTES = 24 };
+enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path), SHORTEST_IPV6_BYTES = 24, DOCKER_RESOLVER = 0x7f00000b };
 
 void destination_release(struct destination *destination)
 {
@@ -103,22 +103,30 @@ static long judge_file(struct call *call, const struct socket_file *socket, stru
     return 0;
 }
 
-static long judge_abstract(struct call *call, const struct destination *destination)
+/*
+ * The table can skip a line, so the host's absence from it proves nothing. What counts is that the command's socket
+ * had exactly this name and is still there: no other can have the name meanwhile.
+ */
+static long judge_abstract(struct call *call, const struct socket_file *socket, const struct destination *destination)
 {
     struct supervisor *supervisor = call->supervisor;
-    bool has_own_names = supervisor->plan->network == NETWORK_NAMESPACE;
+    const struct plan *plan = supervisor->plan;
+    bool has_own_names = plan->network == NETWORK_NAMESPACE;
     char name[sizeof destination->local.sun_path + 1] = "";
 
     for (size_t i = 0; i < destination->length - NAME_OFFSET; i++)
         name[i] = (char)(destination->local.sun_path[i] ? destination->local.sun_path[i] : '@');
-    if (has_own_names && listeners_at_abstract(supervisor, (pid_t)call->notice.pid, name))
+    if (has_own_names && listeners_at_abstract(supervisor, (pid_t)call->notice.pid, name, 0))
         return 0;
-    unsigned listeners = listeners_at_abstract(supervisor, 0, name);
+    ino_t own = ownership_find_name(supervisor, &destination->local, destination->length, socket->type);
+    unsigned listeners = listeners_at_abstract(supervisor, 0, name, own);
+    if (plan->deputy_sockets ? own && listeners & LISTENER_OWN : listeners == LISTENER_OWN)
+        return 0;
     if (!(listeners & LISTENER_HOST))
-        return listeners || has_own_names ? 0 : -ECONNREFUSED;
+        return has_own_names ? 0 : -ECONNREFUSED;
 
     struct denial denial = { .op = DENIED_CONNECT, .path = name, .rule_name = "host socket" };
-    bool kernel_knows = supervisor->plan->landlock_abi >= ABI_SCOPES && !supervisor->plan->deputy_sockets;
+    bool kernel_knows = plan->landlock_abi >= ABI_SCOPES && !plan->deputy_sockets;
     return witness_denial(call, denial, false, has_own_names ? 0 : kernel_knows ? REPLY_CONTINUE : -EPERM);
 }
 
@@ -197,7 +205,8 @@ static long judge_inet(struct call *call, const struct socket_file *socket, stru
         return listeners && !listeners_at(supervisor, (pid_t)call->notice.pid, &endpoint)
                    ? deny_endpoint(call, &endpoint, 0)
                    : 0;
-    if (listeners & LISTENER_HOST)
+    /* Docker redirects its resolver's address, whoever listens there. */
+    if (listeners & LISTENER_HOST || endpoint.address.s6_addr32[3] == htonl(DOCKER_RESOLVER))
         return deny_endpoint(call, &endpoint, -ECONNREFUSED);
     return listeners ? 0 : -ECONNREFUSED;
 }
@@ -223,5 +232,6 @@ long destination_judge(struct call *call, const struct socket_file *socket, stru
         return call->supervisor->plan->network == NETWORK_HOST ? 0 : judge_inet(call, socket, destination);
     if (socket->domain != AF_UNIX || !is_unix(destination))
         return 0;
-    return destination_path(destination) ? judge_file(call, socket, destination) : judge_abstract(call, destination);
+    return destination_path(destination) ? judge_file(call, socket, destination)
+                                         : judge_abstract(call, socket, destination);
 }

@@ -2,6 +2,7 @@
 #include "supervisor/domains.h"
 
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -22,6 +23,8 @@ struct domain {
     void *argument;
     long result;
     bool is_used;
+    pid_t maker; /* The thread that asked for it. */
+    int ruleset_fd;
 };
 
 /* Where descriptors cannot be fetched, the deputy makes each rule set itself and keeps a copy. */
@@ -95,6 +98,7 @@ static void end_domain(struct domains *domains, struct domain *domain)
     domain->run = NULL;
     sem_post(&domain->asked);
     pthread_join(domain->thread, NULL);
+    fd_close(&domain->ruleset_fd);
     domain->mark = 0;
     domains->count--;
 }
@@ -135,7 +139,7 @@ static long restrict_thread(void *ruleset_fd)
     return 0;
 }
 
-static long add_domain(struct domains *domains, struct domain *parent, int ruleset_fd, rlim_t mark)
+static long add_domain(struct domains *domains, pid_t maker, struct domain *parent, int ruleset_fd, rlim_t mark)
 {
     struct domain *domain = find(domains, 0);
 
@@ -143,6 +147,8 @@ static long add_domain(struct domains *domains, struct domain *parent, int rules
         domain_run(parent, spawn_domain, domain) < 0)
         return -ENOMEM;
     domain->mark = mark;
+    domain->maker = maker;
+    domain->ruleset_fd = fcntl(ruleset_fd, F_DUPFD_CLOEXEC, 0);
     domains->count++;
     long result = domain_run(domain, restrict_thread, &ruleset_fd);
     if (result < 0)
@@ -195,6 +201,12 @@ static int fetch_ruleset(struct call *call, struct domains *domains, int fd)
     return copy;
 }
 
+static bool is_same_file(int fd, int other)
+{
+    enum { QUERY_DUPLICATE = 1027 }; /* F_DUPFD_QUERY, from Linux 6.10 */
+    return fcntl(fd, QUERY_DUPLICATE, other) == 1 || syscall(SYS_kcmp, getpid(), getpid(), KCMP_FILE, fd, other) == 0;
+}
+
 /* A caller that swaps its rule set during this call fools only its own confinement. */
 long handle_restrict_self(struct call *call)
 {
@@ -216,7 +228,11 @@ long handle_restrict_self(struct call *call)
 
     AUTO_CLOSE int ruleset_fd = fetch_ruleset(call, domains, fd);
     bool can_follow = ruleset_fd >= 0 && domain_of_caller(call, &parent);
-    long result = can_follow ? add_domain(domains, parent, ruleset_fd, above - 1) : ruleset_fd;
+    /* Each thread of a program enforces the same rule set, and layers are limited to 16. */
+    if (can_follow && parent && parent->maker != (pid_t)call->notice.pid &&
+        is_same_file(parent->ruleset_fd, ruleset_fd))
+        return REPLY_CONTINUE;
+    long result = can_follow ? add_domain(domains, (pid_t)call->notice.pid, parent, ruleset_fd, above - 1) : ruleset_fd;
     if (result == -EBADF || result == -EBADFD)
         return result;
     /* A mark that has no thread makes the deputy refuse. */

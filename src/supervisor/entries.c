@@ -202,6 +202,16 @@ static int move_both_to_host(struct call *call, struct entry *from, struct entry
     return place_move_to_host(call, &to->place) ? to->place.error : error;
 }
 
+/* Behind a mask, the true error would tell what exists. */
+static long deny_pair(struct call *call, const struct entry *denied, const struct entry *other, const struct rule *rule,
+                      int outside_error, long refusal)
+{
+    if (outside_error && call->supervisor->setup.root_fd >= 0 &&
+        (denied->verdict.level == LEVEL_HIDE || other->verdict.level == LEVEL_HIDE))
+        return refusal;
+    return witness_path(call, DENIED_WRITE, &denied->place, rule, outside_error, refusal);
+}
+
 long handle_link(struct call *call)
 {
     AUTO_ENTRY struct entry from = ENTRY_UNSET;
@@ -212,17 +222,18 @@ long handle_link(struct call *call)
     place_of_argument(call, call->shape->first,
                       (flags & AT_SYMLINK_FOLLOW ? PLACE_FOLLOW : 0) | (flags & AT_EMPTY_PATH ? PLACE_EMPTY_OK : 0),
                       &from.place);
-    if (flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH) || !reach_judge(call, &from.place, &from.verdict) ||
-        !find_entry(call, call->shape->second, &to))
+    if (flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH) || !reach_judge(call, &from.place, &from.verdict))
         return REPLY_CONTINUE;
+    if (!find_entry(call, call->shape->second, &to))
+        return from.place.through_fd ? -(to.place.error ? to.place.error : EEXIST) : REPLY_CONTINUE;
 
     /* A second name in a writable place would make the file itself writable. EXDEV makes programs copy instead. */
     const struct rule *obstacle = entry_obstacle(call->supervisor, &to.place, to.verdict, ENTRY_LINK);
     if (obstacle || from.verdict.level < LEVEL_WRITE) {
         move_both_to_host(call, &from, &to);
-        return witness_path(call, DENIED_WRITE, obstacle ? &to.place : &from.place,
-                            obstacle ? obstacle : from.verdict.rule, outside_link(&from.place, &to.place),
-                            obstacle ? -EACCES : -EXDEV);
+        int outside_error = outside_link(&from.place, &to.place);
+        return obstacle ? deny_pair(call, &to, &from, obstacle, outside_error, -EACCES)
+                        : deny_pair(call, &from, &to, from.verdict.rule, outside_error, -EXDEV);
     }
     nested_notice(call, &to.place);
     ownership_settle(call->supervisor);
@@ -249,15 +260,14 @@ static bool could_smuggle(const struct supervisor *supervisor, const struct entr
 
     if (is_directory(&from->place) && policy_protection_below(policy, from->place.path))
         return true;
-    if (!below && !is_root)
+    if (is_root || is_named_by(below, to->place.path))
+        return true;
+    if (!below)
         return false;
-    /* Unless only the deputy can change the source's directory, it can be swapped for something else. */
+    /* Beneath a wildcard a file may go, if it cannot be swapped: only the deputy changes a directory like this one. */
     path_copy(directory, from->place.path);
     path_pop(directory);
-    if (!policy_protection_below(policy, directory))
-        return true;
-    return is_root || is_named_by(below, to->place.path) ? !S_ISREG(from->place.status.st_mode)
-                                                         : is_directory(&from->place);
+    return !policy_protection_below(policy, directory) || is_directory(&from->place);
 }
 
 static long deny_rename(struct call *call, struct entry *from, struct entry *to, const struct entry *denied,
@@ -266,8 +276,8 @@ static long deny_rename(struct call *call, struct entry *from, struct entry *to,
     long refusal = from->place.error ? -from->place.error : from->place.exists ? -EACCES : -ENOENT;
 
     move_both_to_host(call, from, to);
-    return witness_path(call, DENIED_WRITE, &denied->place, rule,
-                        outside_rename(&from->place, &to->place, (unsigned)call_flags(call)), refusal);
+    return deny_pair(call, denied, denied == from ? to : from, rule,
+                     outside_rename(&from->place, &to->place, (unsigned)call_flags(call)), refusal);
 }
 
 long handle_rename(struct call *call)

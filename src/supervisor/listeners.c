@@ -14,6 +14,8 @@
 #include "base/fd.h"
 #include "supervisor/ownership.h"
 
+enum { MAX_IN_ONE_PIECE = 24 };
+
 struct in6_addr listeners_map_ipv4(uint32_t address)
 {
     return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), address } };
@@ -50,6 +52,7 @@ static bool ask_kernel(struct supervisor *supervisor, int netlink, int family, c
           .id.idiag_sport = htons(endpoint->port) },
     };
     uint32_t buffer[2048];
+    int listed = 0;
 
     if (send(netlink, &request, sizeof request, 0) < 0)
         return false;
@@ -58,6 +61,9 @@ static bool ask_kernel(struct supervisor *supervisor, int netlink, int family, c
             const struct inet_diag_msg *socket = NLMSG_DATA(header);
             if (header->nlmsg_type != SOCK_DIAG_BY_FAMILY)
                 return header->nlmsg_type == NLMSG_DONE && *(const int *)NLMSG_DATA(header) == 0;
+            /* The kernel resumes a long list by counting, so closing sockets meanwhile could make it skip one. */
+            if (++listed > MAX_IN_ONE_PIECE)
+                *found |= LISTENER_HOST;
             if (ntohs(socket->id.idiag_sport) == endpoint->port && could_answer(endpoint, family, socket->id.idiag_src))
                 *found |= owner_of(supervisor, socket->idiag_inode);
         }
@@ -125,7 +131,7 @@ unsigned listeners_at(struct supervisor *supervisor, pid_t pid, const struct end
     return found;
 }
 
-unsigned listeners_at_abstract(struct supervisor *supervisor, pid_t pid, const char *name)
+unsigned listeners_at_abstract(struct supervisor *supervisor, pid_t pid, const char *name, ino_t own)
 {
     enum { FLAGS = 3, TYPE = 4, INODE = 6 };
     FILE *table = strchr(name, '\n') ? NULL : open_table(pid, "/net/unix");
@@ -141,7 +147,8 @@ unsigned listeners_at_abstract(struct supervisor *supervisor, pid_t pid, const c
         /* An accepted connection shows its listener's name too, but has no flags. */
         if (bound && strncmp(bound, name, length) == 0 && bound[length] == '\n' &&
             (strtoul(words[FLAGS], NULL, 16) || strtoul(words[TYPE], NULL, 16) == SOCK_DGRAM))
-            found |= owner_of(supervisor, strtoul(words[INODE], NULL, 10));
+            found |= own ? (strtoul(words[INODE], NULL, 10) == own ? LISTENER_OWN : LISTENER_HOST)
+                         : owner_of(supervisor, strtoul(words[INODE], NULL, 10));
     }
     fclose(table);
     return found;

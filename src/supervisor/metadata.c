@@ -20,6 +20,7 @@ struct change {
     unsigned needs;    /* As for outside_change(). */
     bool only_touches; /* It sets the times to now, as any write would. */
     bool null_is_fd;   /* A NULL path means the descriptor. */
+    bool locks_out;    /* It can keep the owner from listing or entering a directory. */
 };
 
 struct target {
@@ -48,6 +49,8 @@ static int resolve(struct call *call, struct change change, struct place *place,
     *names_fd = !where.path || (change.null_is_fd && !call_argument(call, where.path) && fd != AT_FDCWD);
     if (flags & ~(*names_fd ? 0 : AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
         return place->error = EINVAL;
+    if (*names_fd && !call->supervisor->plan->host.fetches_fds && caller_fd_is_path_only(call, fd))
+        return place->error = EBADF;
     if (*names_fd)
         return place_of_fd(call, fd == AT_FDCWD ? -1 : fd, place);
     return place_of_argument(
@@ -65,6 +68,16 @@ static bool is_private(const struct place *place)
     return !place->path[0] && (S_ISFIFO(place->status.st_mode) || S_ISSOCK(place->status.st_mode));
 }
 
+/* A later run could not see what is protected in a locked directory, such as a submodule's `.git`. */
+static struct verdict verdict_on_locking(const struct policy *policy, const struct place *place, struct verdict verdict)
+{
+    const struct node *node = policy_find(policy, place->path);
+
+    if (!node || !node->protected_below || node->type != FILE_DIRECTORY || node->rule == verdict.rule)
+        return verdict;
+    return (struct verdict){ LEVEL_READ, node->protected_below };
+}
+
 /* Returns 0 once the target may be changed through its `object`, and otherwise the reply. */
 static long find_target(struct call *call, struct change change, struct target *target)
 {
@@ -79,6 +92,8 @@ static long find_target(struct call *call, struct change change, struct target *
         /* Everyone shares /dev/null. */
         if (verdict.rule->kind == RULE_DEVICE && !change.only_touches)
             return -EPERM;
+        if (verdict.level == LEVEL_WRITE && change.locks_out)
+            verdict = verdict_on_locking(call->supervisor->policy, place, verdict);
         if (verdict.level < LEVEL_WRITE) {
             long refusal = place->error ? -place->error : place->exists ? -EACCES : -ENOENT;
             place_move_to_host(call, place);
@@ -101,7 +116,8 @@ long handle_chmod(struct call *call)
 {
     AUTO_TARGET struct target target = TARGET_UNSET;
     long mode = (long)call_value(call, 0);
-    long reply = find_target(call, (struct change){ .needs = NEEDS_OWNER }, &target);
+    long reply =
+        find_target(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &target);
 
     if (reply)
         return reply;
@@ -148,8 +164,8 @@ static long set_times(struct call *call, const struct timespec *times)
 
     if (times && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
         return 0;
-    long reply =
-        find_target(call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true }, &target);
+    long reply = find_target(
+        call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true, false }, &target);
     if (reply)
         return reply;
     if (target.is_open_file)
@@ -193,6 +209,14 @@ long handle_utime(struct call *call)
     return error ? error : set_times(call, (struct timespec[]){ { given.actime, 0 }, { given.modtime, 0 } });
 }
 
+/* An access list starts with a version, and then the owner's entry. */
+static bool acl_locks_out(const char *name, const unsigned char *value, size_t size)
+{
+    enum { OWNER_RIGHTS_OFFSET = 6 };
+    return text_equal(name, "system.posix_acl_access") && size > OWNER_RIGHTS_OFFSET &&
+           ~value[OWNER_RIGHTS_OFFSET] & (R_OK | X_OK);
+}
+
 static long change_attribute(struct call *call, long number_by_fd, long number_by_path, const void *value, size_t size)
 {
     AUTO_TARGET struct target target = TARGET_UNSET;
@@ -204,7 +228,8 @@ static long change_attribute(struct call *call, long number_by_fd, long number_b
     unsigned needs = text_starts_with(name, "user.")     ? NEEDS_WRITE
                      : text_starts_with(name, "system.") ? NEEDS_OWNER
                                                          : NEEDS_ROOT;
-    long reply = find_target(call, (struct change){ .needs = needs }, &target);
+    long reply =
+        find_target(call, (struct change){ .needs = needs, .locks_out = acl_locks_out(name, value, size) }, &target);
     if (reply)
         return reply;
     long file = target.is_open_file ? target.place.object : (long)target.link;
@@ -259,16 +284,23 @@ long handle_truncate(struct call *call)
 
     if (reply)
         return reply;
-    if (supervisor->plan->landlock_abi >= ABI_TRUNCATE && !target.place.on_host &&
-        (is_private(&target.place) || reach_of_kernel(supervisor, target.place.path, ACCESS_WRITE)))
-        return REPLY_CONTINUE;
+    bool kernel_judges = supervisor->plan->landlock_abi >= ABI_TRUNCATE;
     /* A deleted file may have been passed in for reading only, and be in use outside. */
-    if (target.place.is_deleted && policy_decide(supervisor->policy, target.place.path).level < LEVEL_WRITE)
-        return -EACCES;
+    if (is_private(&target.place) && policy_decide(supervisor->policy, target.place.path).level < LEVEL_WRITE)
+        return kernel_judges ? REPLY_CONTINUE : -EACCES;
+    if (kernel_judges && !target.place.on_host && reach_of_kernel(supervisor, target.place.path, ACCESS_WRITE))
+        return REPLY_CONTINUE;
     if (length > target.place.status.st_size && prlimit((pid_t)call->notice.pid, RLIMIT_FSIZE, NULL, &limit) == 0 &&
         (rlim_t)length > limit.rlim_cur) {
         caller_signal(call, SIGXFSZ);
         return -EFBIG;
     }
-    return deputy_do(call, (struct deed){ DEED(truncate, (long)target.link, length) });
+
+    /* It waits for the holder of a lease. */
+    AUTO_ERRAND struct errand *errand = errand_new(call);
+    const char *link = errand ? arena_strdup(&errand->arena, target.link) : NULL;
+    if (!link || errand_keep(errand, fd_take(&target.place.object)) < 0)
+        return -ENOMEM;
+    errand->deed = (struct deed){ DEED(truncate, (long)link, length) };
+    return errand_start(&errand);
 }

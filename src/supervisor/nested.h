@@ -6,7 +6,7 @@
 
 #include "supervisor/place.h"
 
-/* Whether writing a file of this name can complete a repository. */
+/* Whether a file of this name, or one in a directory of this name, can be part of what is looked for. */
 bool nested_cares_for(const char *name);
 /* For a place that is about to be written. */
 void nested_notice(struct call *call, const struct place *place);

@@ -114,10 +114,12 @@ static long open_as_deputy(struct call *call, struct place *place, const struct 
     int flags = request->flags & KNOWN_FLAGS;
     mode_t type = place->exists && !is_tmpfile(flags) ? place->status.st_mode & S_IFMT : S_IFREG;
 
-    /* To any other file the kernel gives its own error, or the access that its rules allow. */
+    /* To any other file the kernel gives the access that its rules allow. */
     if ((type != S_IFREG && type != S_IFIFO && (type != S_IFCHR || rule->kind != RULE_TERMINALS)) ||
-        (!place->exists && !(flags & O_CREAT)))
-        return REPLY_CONTINUE;
+        (!place->exists && !(flags & O_CREAT))) {
+        int error = type == S_IFSOCK || request->only_deputy ? outside_open(place, flags) : 0;
+        return error ? -error : REPLY_CONTINUE;
+    }
     if (type == S_IFIFO && !(flags & O_NONBLOCK) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         return open_in_thread(call, place, flags);
 
@@ -161,7 +163,9 @@ static long try_open(struct call *call, const char *text, const struct request *
         return request->only_deputy && place.error ? -place.error : REPLY_CONTINUE;
     bool creates = flags & O_CREAT && (place.error || !place.exists);
     bool writes = creates || changes_file(flags);
-    if (is_passed_in(supervisor, &place, writes))
+    /* A file with no name, such as a memory file, is nowhere that a rule could speak of. */
+    if (is_passed_in(supervisor, &place, writes) ||
+        (place.is_deleted && !place.status.st_nlink && verdict.level < LEVEL_WRITE))
         return REPLY_CONTINUE;
     if (verdict.level < (writes ? LEVEL_WRITE : LEVEL_READ))
         return deny_open(call, &place, verdict.rule, flags, writes);
@@ -187,6 +191,9 @@ static long open_text(struct call *call, const char *text, struct request reques
 
     if (flags & O_PATH || !(changes_file(flags) || flags & O_CREAT || plan->deputy_reads || plan->watch_reads))
         return REPLY_CONTINUE;
+    /* The kernel looks at the flags before the path. */
+    if ((flags & O_CREAT && flags & O_DIRECTORY) || (is_tmpfile(flags) && !(flags & O_ACCMODE)))
+        return -EINVAL;
     if (!(flags & O_NOFOLLOW) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         request.place_flags |= PLACE_FOLLOW;
     if (!request.only_deputy && !(request.place_flags & PLACE_IN_ROOT) &&

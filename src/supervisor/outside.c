@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 static int access_at(int dir_fd, const char *name, int mode)
 {
     return syscall(SYS_faccessat2, dir_fd, name, mode, AT_EACCESS | AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) < 0 ? errno
@@ -109,6 +111,8 @@ int outside_rename(const struct place *from, const struct place *to, unsigned fl
         return EXDEV;
     if (from->exists && to->exists && flags & RENAME_NOREPLACE)
         return EEXIST;
+    if (from->exists && path_within(to->path, from->path) && !text_equal(to->path, from->path))
+        return EINVAL;
     int error = may_leave_directory(from);
     if (error || flags & RENAME_EXCHANGE)
         return error ? error : may_leave_directory(to);

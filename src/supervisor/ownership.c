@@ -22,7 +22,16 @@ struct recent {
     uint64_t clock;
 };
 
+struct abstract_name {
+    struct sockaddr_un address;
+    socklen_t length;
+    int type;
+    ino_t inode;
+};
+
 struct ownership {
+    struct abstract_name names[256];
+    size_t next_name;
     struct recent sockets, files;
     char expected[16][PATH_MAX];
     size_t next_expected;
@@ -73,6 +82,36 @@ void ownership_claim_socket(struct supervisor *supervisor, ino_t inode)
 bool ownership_has_socket(struct supervisor *supervisor, ino_t inode)
 {
     return supervisor->ownership && recall(&supervisor->ownership->sockets, (struct identity){ .inode = inode });
+}
+
+static struct abstract_name *find_name(struct ownership *ownership, const struct sockaddr_un *address, socklen_t length,
+                                       int type)
+{
+    for (size_t i = 0; ownership && i < COUNT_OF(ownership->names); i++) {
+        struct abstract_name *name = &ownership->names[i];
+        if (name->length == length && name->type == type && memcmp(&name->address, address, length) == 0)
+            return name;
+    }
+    return NULL;
+}
+
+void ownership_claim_name(struct supervisor *supervisor, int fd, int type, ino_t inode)
+{
+    struct abstract_name found = { .length = sizeof found.address, .type = type, .inode = inode };
+    struct ownership *ownership = state(supervisor);
+
+    if (!ownership || getsockname(fd, (struct sockaddr *)&found.address, &found.length) < 0 ||
+        found.length <= sizeof(sa_family_t) || found.address.sun_path[0])
+        return;
+    struct abstract_name *known = find_name(ownership, &found.address, found.length, type);
+    *(known ? known : &ownership->names[ownership->next_name++ % COUNT_OF(ownership->names)]) = found;
+}
+
+ino_t ownership_find_name(const struct supervisor *supervisor, const struct sockaddr_un *name, socklen_t length,
+                          int type)
+{
+    const struct abstract_name *known = find_name(supervisor->ownership, name, length, type);
+    return known ? known->inode : 0;
 }
 
 static bool identify(int dir_fd, const char *name, struct identity *out)
@@ -135,7 +174,7 @@ void ownership_keep_copy(struct supervisor *supervisor, int fd)
 
     if (!ownership || fstat(fd, &status) < 0)
         return;
-    size_t slot = ownership->next_copy++ % COUNT_OF(ownership->copies);
+    size_t slot = ownership->next_copy++ % supervisor_cache_size(supervisor, COUNT_OF(ownership->copies), 8);
     if (ownership->copies[slot].inode)
         fd_close(&ownership->copies[slot].fd);
     ownership->copies[slot].inode = status.st_ino;

@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <time.h>
 
 #include "supervisor/call.h"
@@ -9,6 +11,12 @@
 /* By the inode of a socket that the command holds. */
 void ownership_claim_socket(struct supervisor *supervisor, ino_t inode);
 bool ownership_has_socket(struct supervisor *supervisor, ino_t inode);
+
+/* The abstract name that a socket of the command's has now, if any. */
+void ownership_claim_name(struct supervisor *supervisor, int fd, int type, ino_t inode);
+/* The socket that last had this name, or 0. */
+ino_t ownership_find_name(const struct supervisor *supervisor, const struct sockaddr_un *name, socklen_t length,
+                          int type);
 
 /* A socket file that the deputy has just made, unless the one there is older than `since`. */
 void ownership_claim_file(struct supervisor *supervisor, int dir_fd, const char *name, struct timespec since);

@@ -275,7 +275,7 @@ static int step(struct walk *walk)
     const char *start = walk->rest;
     size_t length = strcspn(start, "/");
     if (length > NAME_MAX)
-        return ENAMETOOLONG;
+        return fstatat(current(walk), ".", &place->status, 0) < 0 ? errno : ENAMETOOLONG;
     if (length)
         *(char *)mempcpy(name, start, length) = '\0';
     if (text_equal(name, "..") && is_at_own_root(walk))

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "supervisor/folding.h"
 
 static int compare_openings(const void *a, const void *b)
 {
@@ -77,6 +78,7 @@ bool reach_needs_host(const struct supervisor *supervisor, const struct rule *ru
 
 bool reach_judge(struct call *call, struct place *place, struct verdict *out)
 {
+    folding_respell(call->supervisor, place->path);
     if (!place->path[0])
         return false;
     *out = policy_decide(call->supervisor->policy, place->path);

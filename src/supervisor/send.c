@@ -18,6 +18,7 @@ struct message {
     struct iovec single;  /* In place of msg_iov, for sendto(). */
     int flags;
     uint64_t length_address; /* Where sendmmsg() wants the length, or 0. */
+    long sent;               /* Bytes that went before the wait. */
 };
 
 static int copy_data(struct call *call, struct errand *errand, const struct message *message, int type,
@@ -82,8 +83,10 @@ static int copy_control(struct call *call, struct errand *errand, const struct m
 static long finish_sending(struct errand *errand, long result)
 {
     const struct message *message = (const struct message *)errand->context;
-    unsigned length = (unsigned)result;
 
+    if (message->sent)
+        result = message->sent + (result > 0 ? result : 0);
+    unsigned length = (unsigned)result;
     if (result == -EPIPE && !(message->flags & MSG_NOSIGNAL))
         caller_signal(&errand->call, SIGPIPE);
     if (result < 0 || !message->length_address)
@@ -118,12 +121,22 @@ static long send_as_deputy(struct call *call, const struct message *message, str
     errand->finish = finish_sending;
     long result =
         deputy_do(call, (struct deed){ DEED(sendmsg, socket->fd, (long)&copy->header, flags | MSG_DONTWAIT) });
-    if ((result != -EAGAIN && result != -EINPROGRESS) || flags & MSG_DONTWAIT || !socket_would_block(socket))
+    if (socket->domain == AF_UNIX && socket->type == SOCK_DGRAM)
+        ownership_claim_name(call->supervisor, socket->fd, socket->type, socket->inode);
+    bool is_partial = result > 0 && (size_t)result < copy->data.iov_len;
+    if ((result != -EAGAIN && result != -EINPROGRESS && !is_partial) || flags & MSG_DONTWAIT ||
+        !socket_would_block(socket))
         return finish_sending(errand, result);
+    if (is_partial) {
+        copy->message.sent = result;
+        copy->data = (struct iovec){ (char *)copy->data.iov_base + result, copy->data.iov_len - (size_t)result };
+        copy->header.msg_controllen = 0;
+    }
 
     int fd = errand_keep(errand, fd_take(&socket->fd));
     errand->deed = (struct deed){ DEED(sendmsg, fd, (long)&copy->header, flags) };
-    return fd < 0 ? fd : errand_start(&errand);
+    result = fd < 0 ? fd : errand_start(&errand);
+    return errand ? finish_sending(errand, result) : result;
 }
 
 static long send_message(struct call *call, const struct message *message)

@@ -76,8 +76,8 @@ void shortcut_learn(struct supervisor *supervisor, const struct place *place)
 
     path_copy(path, place->path);
     path_pop(path);
-    if (!shortcuts || supervisor->plan->deputy_reads || policy_protection_below(supervisor->policy, path) ||
-        !identify(place->parent, "", &directory))
+    if (!shortcuts || supervisor->plan->deputy_reads || nested_cares_for(path_basename(path)) ||
+        policy_protection_below(supervisor->policy, path) || !identify(place->parent, "", &directory))
         return;
     int64_t now_ms = clock_now_ms();
     if (now_ms >= shortcuts->expires_ms)

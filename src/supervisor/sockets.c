@@ -2,9 +2,11 @@
 #include "supervisor/sockets.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <netinet/in.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -59,6 +61,10 @@ int socket_find(struct call *call, struct socket_file *out)
         out->fd = fd_take(&fd);
         return 0;
     }
+    /* An O_PATH descriptor of a socket's file has that file system's inode number, which the command can choose. */
+    struct statfs system;
+    if (fstatfs(fd, &system) < 0 || system.f_type != SOCKFS_MAGIC)
+        return -EBADF;
     guess_kind(fd, out);
     if (out->domain == AF_INET || out->domain == AF_INET6)
         out->fd = ownership_take_copy(call->supervisor, out->inode);
@@ -166,6 +172,8 @@ long handle_connect(struct call *call)
         return connect_in_thread(call, &socket, &destination);
 
     reply = deputy_do(call, (struct deed){ DEED(connect, socket.fd, (long)&destination.storage, destination.length) });
+    if (socket.domain == AF_UNIX)
+        ownership_claim_name(call->supervisor, socket.fd, socket.type, socket.inode);
     /* Disconnecting unties it. */
     if (destination.any.sa_family == AF_UNSPEC && socket_is_judged_inet(call, &socket))
         tie_to_loopback(socket.fd);

@@ -164,6 +164,7 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
         .host_root_fd = open("/", O_PATH | O_CLOEXEC),
         .own_fds = open("/proc/self/fd", O_PATH | O_CLOEXEC),
         .own_umask = umask(0),
+        .fd_limit = (size_t)sysconf(_SC_OPEN_MAX),
     };
     umask(supervisor->own_umask);
     supervisor->root_fd = setup->root_fd < 0 ? supervisor->host_root_fd : setup->root_fd;

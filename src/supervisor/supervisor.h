@@ -8,6 +8,8 @@
 #include "plan/plan.h"
 #include "supervisor/denial.h"
 
+enum { SUPERVISOR_MIN_FDS = 28 };
+
 enum answer { ANSWER_DENY, ANSWER_ALLOW, ANSWER_DENY_ALL };
 
 /* All of it must outlive the run. The callbacks come from the supervisor's threads, one of each kind at a time. */
@@ -23,10 +25,10 @@ struct supervisor_setup {
     enum answer (*ask)(void *context, const struct denial *denial); /* NULL if nobody is asked. */
 };
 
-/* A repository that the run left, whose config would make git run a program. */
+/* A file in a repository that the run left, through which git would run a program. */
 struct risky_config {
     const char *path;
-    const char *key;
+    const char *key; /* NULL for a hook, and for a config that has a second name. */
 };
 
 struct supervisor_findings {

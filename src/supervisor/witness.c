@@ -88,6 +88,7 @@ static int apply_grant(struct policy *policy, const struct denial *denial)
         .source = "grant",
         .level = denial->op == DENIED_READ ? LEVEL_READ : LEVEL_WRITE,
         .origin = ORIGIN_GRANT,
+        .type = file_type_at(AT_FDCWD, denial->grant) == FILE_DIRECTORY ? FILE_DIRECTORY : FILE_ABSENT,
     };
 
     if (denial->op == DENIED_CONNECT)

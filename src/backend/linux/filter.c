@@ -5,6 +5,8 @@
 #include <linux/fs.h>
 #include <linux/fscrypt.h>
 #include <linux/fsverity.h>
+#include <linux/kd.h>
+#include <linux/msdos_fs.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <string.h>
@@ -57,9 +59,14 @@ static const struct bpf_rule always[] = {
     /* Typing into the caller's terminal. */
     WHEN(ioctl, FAIL(EPERM), IS(1, TIOCSTI)),
     WHEN(ioctl, FAIL(EPERM), IS(1, TIOCLINUX)),
+    WHEN(ioctl, FAIL(EPERM), IS(1, KDSKBENT)),
+    WHEN(ioctl, FAIL(EPERM), IS(1, KDSKBSENT)),
+    WHEN(ioctl, FAIL(EPERM), IS(1, KDSKBDIACR)),
+    WHEN(ioctl, FAIL(EPERM), IS(1, KDSKBDIACRUC)),
     /* Changes to files that Landlock does not see and the deputy does not make. */
     WHEN(ioctl, FAIL(EPERM), IS(1, FS_IOC_SETVERSION)),
     WHEN(ioctl, FAIL(EPERM), IS(1, EXT4_IOC_SETVERSION)),
+    WHEN(ioctl, FAIL(EPERM), IS(1, FAT_IOCTL_SET_ATTRIBUTES)),
     WHEN(ioctl, FAIL(EPERM), IS(1, FS_IOC_ENABLE_VERITY)),
     WHEN(ioctl, FAIL(EPERM), IS(1, FS_IOC_SET_ENCRYPTION_POLICY)),
     WHEN(ioctl, FAIL(EPERM), IS(1, BTRFS_IOC_SUBVOL_CREATE)),
@@ -169,8 +176,16 @@ static const struct bpf_rule staying_dumpable[] = {
     WHEN(prctl, PRETEND, IS(0, PR_SET_DUMPABLE), IS(1, 0)),
 };
 
-/* Its flags are in memory, where they could change to O_TRUNC after the supervisor has looked. */
-static const struct bpf_rule without_truncate_right[] = {
+/* Both access bits together open a file for neither reading nor writing, which Landlock lets pass. */
+static const struct bpf_rule without_mounts[] = {
+    WHEN(openat, FAIL(EACCES), HAS(2, O_WRONLY), HAS(2, O_RDWR)),
+#ifdef SYS_open
+    WHEN(open, FAIL(EACCES), HAS(1, O_WRONLY), HAS(1, O_RDWR)),
+#endif
+};
+
+/* Its flags are in memory, where they could change to the above, or to O_TRUNC, once they have been checked. */
+static const struct bpf_rule early_landlock[] = {
     ALWAYS(openat2, FAIL(ENOSYS)),
 };
 
@@ -244,7 +259,9 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
         GROUP(network_loopback, plan->network == NETWORK_LOOPBACK),
         GROUP(network_no_sockets, plan->network == NETWORK_NO_SOCKETS),
         GROUP(network_off, plan->network != NETWORK_HOST),
-        GROUP(without_truncate_right, plan->deputy_guards && plan->landlock_abi < ABI_TRUNCATE),
+        GROUP(without_mounts, landlock_alone),
+        GROUP(early_landlock, landlock_alone ? plan->landlock_abi < ABI_IOCTL
+                                             : plan->deputy_guards && plan->landlock_abi < ABI_TRUNCATE),
         GROUP(staying_dumpable, plan->supervised && landlock_alone),
         GROUP(trapping_reads, plan->deputy_reads || plan->watch_reads),
         GROUP(trapping_messages, plan->deputy_sockets || plan->network == NETWORK_LOOPBACK),

@@ -9,7 +9,7 @@
 #include "base/kernel.h"
 #include "base/path.h"
 
-#define FILE_RIGHTS (LL_FS_READ_FILE | LL_FS_WRITE_FILE | LL_FS_TRUNCATE | LL_FS_RESOLVE_UNIX)
+#define FILE_RIGHTS (LL_FS_READ_FILE | LL_FS_WRITE_FILE | LL_FS_TRUNCATE | LL_FS_IOCTL_DEV | LL_FS_RESOLVE_UNIX)
 
 /*
  * A write rule for a sibling only saves the deputy work, so a large directory is not read to its end: start-up must
@@ -37,6 +37,9 @@ static uint64_t rights_for(const struct plan *plan, unsigned access)
     access &= plan->landlock_access;
     if (access & ACCESS_READ)
         rights |= LL_FS_READ_FILE;
+    /* A device can be opened for ioctl() alone, which takes neither of the other rights. */
+    if (access & (ACCESS_READ | ACCESS_WRITE) && abi >= ABI_IOCTL && plan->backend == BACKEND_LANDLOCK)
+        rights |= LL_FS_IOCTL_DEV;
     if (access & ACCESS_LIST)
         rights |= LL_FS_READ_DIR;
     if (access & ACCESS_WRITE)
