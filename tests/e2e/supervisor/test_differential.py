@@ -34,6 +34,15 @@ def describe_tree(path):
     return tree
 
 
+def first_differences(expected, actual):
+    """Stops where one side changed something that the other did not, since the rest follows from that."""
+    for number, (wanted, got) in enumerate(zip(expected, actual)):
+        if got != wanted:
+            yield f"line {number}: {wanted}; confined: {got.split(' = ')[-1]}"
+            if " = E" not in wanted or " = E" not in got:
+                return
+
+
 def play(world, run, seed, directory):
     remove_tree(world.ws)
     for name in ("a/b", "b", "old/a/b", "old/b"):
@@ -51,10 +60,7 @@ def test_random_calls_cannot_tell_the_deputy_from_the_kernel(staged, stage, dire
         confined, confined_tree = play(staged, staged.run, seed, directory)
         expected, actual = bare.ok().splitlines(), confined.ok().splitlines()
         assert sum(line.endswith(" = 0") for line in expected) > CALLS // 20, "too few calls work to prove much"
-        for number, (wanted, got) in enumerate(zip(expected, actual)):
-            if got != wanted:
-                before = "\n".join(expected[max(0, number - 4):number])
-                pytest.fail(f"seed {seed}, line {number}:\n{before}\nbare:     {wanted}\nconfined: {got}", False)
-        assert len(actual) == len(expected)
+        if actual != expected:
+            pytest.fail(f"seed {seed}:\n" + "\n".join(first_differences(expected, actual)), pytrace=False)
         assert confined_tree == bare_tree, f"seed {seed}"
         assert confined.denials == [], f"seed {seed}"

@@ -47,20 +47,22 @@ def descriptor():
     return pick(open_files) if open_files and chance(.95) else CLOSED_FD
 
 
-def path():
+def path(follows=False):
+    """Only a call that follows its last symlink may end on one in /proc, which is not the command's to change."""
     if chance(.7):
         return relative()
-    if chance(.4):
-        return pick(["/proc/self/fd/%d", "/dev/fd/%d", "/proc/thread-self/fd/%d"]) % descriptor()
-    return pick([base, "/proc/self/cwd", f"/proc/self/root{base}", f"/dev/fd/{descriptor()}"]) + "/" + relative()
+    if follows and open_files and chance(.5):
+        return pick(["/proc/self/fd/%d", "/dev/fd/%d", "/proc/thread-self/fd/%d"]) % pick(open_files)
+    start = pick([base, "/proc/self/cwd", f"/proc/self/root{base}", f"/dev/fd/{descriptor()}"])
+    return f"{start}/{relative() or names()}"
 
 
-def at():
-    return (descriptor(), relative()) if chance(.2) else (AT_FDCWD, path())
+def at(follows=False):
+    return (descriptor(), relative()) if chance(.2) else (AT_FDCWD, path(follows))
 
 
 def call(name, *arguments):
-    print(name, ascii(arguments), end=" = ")
+    print(name, ascii(arguments).replace("n" * 255, "<255 bytes>"), end=" = ")
     result = getattr(libc, name)(*[os.fsencode(word) if isinstance(word, str) else word for word in arguments])
     print(errno.errorcode[ctypes.get_errno()] if result < 0 else result)
     return result
@@ -85,27 +87,29 @@ def keep(fd):
 
 
 def open_file():
-    where = at()
     flags = pick([os.O_RDONLY, os.O_WRONLY, os.O_WRONLY, os.O_RDWR, os.O_RDWR] * 4 + [os.O_ACCMODE])
     for flag, probability in OPEN_FLAGS.items():
         flags |= flag if chance(probability) else 0
+    where = at(not flags & (os.O_NOFOLLOW | os.O_EXCL))
     keep(call("openat", *where, flags | (os.O_NONBLOCK if is_fifo(*where) else 0), pick(MODES)))
 
 
 def open_directory():
-    keep(call("openat", *at(), os.O_DIRECTORY | pick([0, os.O_PATH])))
+    keep(call("openat", *at(True), os.O_DIRECTORY | pick([0, os.O_PATH])))
 
 
 def link():
     if chance(.2):
         return call("linkat", descriptor(), "", *at(), AT_EMPTY_PATH)
-    call("linkat", *at(), *at(), pick([0, AT_SYMLINK_FOLLOW]))
+    flags = pick([0, AT_SYMLINK_FOLLOW])
+    call("linkat", *at(flags), *at(), flags)
 
 
 def change_mode():
     if chance(.3):
         return call("fchmod", descriptor(), pick(MODES))
-    call("fchmodat", *at(), pick(MODES), pick([0, 0, AT_SYMLINK_NOFOLLOW]))
+    flags = pick([0, 0, AT_SYMLINK_NOFOLLOW])
+    call("fchmodat", *at(not flags), pick(MODES), flags)
 
 
 def change_owner():
@@ -114,7 +118,8 @@ def change_owner():
     owner = pick([-1, os.geteuid(), *strangers]), pick([-1, os.getegid(), *strangers])
     if chance(.3):
         return call("fchown", descriptor(), *owner)
-    call("fchownat", *at(), *owner, pick([0, AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH]))
+    flags = pick([0, AT_SYMLINK_NOFOLLOW, AT_EMPTY_PATH])
+    call("fchownat", *at(flags != AT_SYMLINK_NOFOLLOW), *owner, flags)
 
 
 def change_times():
@@ -122,12 +127,14 @@ def change_times():
     times = None if chance(.2) else bytes((ctypes.c_long * 4)(*words))
     if chance(.3):
         return call("futimens", descriptor(), times)
-    call("utimensat", *at(), times, pick([0, AT_SYMLINK_NOFOLLOW]))
+    flags = pick([0, AT_SYMLINK_NOFOLLOW])
+    call("utimensat", *at(not flags), times, flags)
 
 
 def change_attribute():
     prefix = pick(["", "l", "f"])
-    target, name = descriptor() if prefix == "f" else path(), pick(["user.a", "user.a", "user.b", "unknown.a", ""])
+    target = descriptor() if prefix == "f" else path(not prefix)
+    name = pick(["user.a", "user.a", "user.b", "unknown.a", ""])
     if chance(.3):
         return call(prefix + "removexattr", target, name)
     call(prefix + "setxattr", target, name, "value", dice.randrange(6), pick([0, 0, os.XATTR_CREATE, os.XATTR_REPLACE]))
@@ -149,7 +156,7 @@ ACTIONS = {
     lambda: call("rename", path(), path()): 2,
     lambda: call("unlinkat", *at(), pick([0, 0, AT_REMOVEDIR])): 6,
     lambda: call(pick(["unlink", "rmdir"]), path()): 4,
-    lambda: call("truncate", path(), ctypes.c_long(pick([0, 3, 100, -1]))): 2,
+    lambda: call("truncate", path(True), ctypes.c_long(pick([0, 3, 100, -1]))): 2,
     lambda: call("ftruncate", descriptor(), ctypes.c_long(pick([0, 5]))): 1,
     lambda: call("write", descriptor(), "text", 4): 2,
     lambda: call("faccessat", *at(), pick([os.W_OK, os.R_OK | os.W_OK]), pick([0, AT_SYMLINK_NOFOLLOW])): 1,
