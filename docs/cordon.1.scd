@@ -77,7 +77,8 @@ An option's value follows it as the next word, or after *=*.
 *--net* *off*|*on*
 	With *off* (the default), the command reaches only its own servers on the
 	loopback address. With *on*, it has the host's network and the socket in
-	*SSH_AUTH_SOCK*.
+	*SSH_AUTH_SOCK*, unless that is in a writable tree and has been renamed or
+	linked since its agent made it.
 
 *--allow-socket* _path_
 	Allow connecting to one of the host's Unix sockets, or to all in a directory.
@@ -119,7 +120,8 @@ An option's value follows it as the next word, or after *=*.
 	this run, *n* denies it, and *d* denies it and all later ones. The command
 	gets a terminal of its own, so it can neither see nor answer the question.
 	With no terminal, or in the background, the answer is no. Guards, devices
-	and the network are never offered.
+	and the network are never offered. A hidden file that is granted can be
+	opened, but under namespaces *ls* and *stat* still do not find it.
 
 *--ask-command* _program_
 	Likewise, but run _program_ outside the sandbox with the *denied* event on its
@@ -147,8 +149,8 @@ file that a *--write* names can be changed, but not itself removed or replaced.
 *\**, *?* and *[...]* match within one component, a leading dot included, and
 also cover files that appear later. *\*\** matches any number of components,
 follows no symlink, and covers the files that exist at the start. A backslash
-escapes the next character. A wildcard does not lift a built-in rule at the
-same path.
+escapes the next character. A wildcard lifts no guard and shows no secret,
+unless the part before it names that guard or secret.
 
 Reading a hidden file gives an error; it never reads as empty.
 
@@ -170,10 +172,14 @@ These cannot be written, made, renamed or linked, whether or not they exist. A
 - In the workspace and the repository's root: _.cordon.json_, _.pi_, _.codex_,
   _.claude_ and _.mcp.json_.
 - In an existing repository, its submodules and its linked worktrees: _hooks_,
-  _config_, _config.worktree_, _commondir_, the _.git_ entry, _HEAD_ in the work
-  tree's root, and whatever *core.hooksPath* and *include.path* name.
+  _config_, _config.worktree_, _commondir_, _remotes_, _branches_, the _.git_
+  entry, _HEAD_ in the work tree's root, and whatever *core.hooksPath* and
+  *include.path* name.
 - The settings and state of cordon, Pi, Codex and Claude Code.
-- Where they would be writable, the shell's start-up files and _~/.gitconfig_.
+- Where they would be writable or could be granted, the shell's start-up files
+  and _~/.gitconfig_.
+- The report, the program of *--ask-command*, and allowed sockets.
+- The targets of symlinks directly inside a guarded directory.
 
 *git config*, *git remote add* and *git push -u* still work, because cordon
 accepts a new _.git/config_ in which only these keys change: *user.name*,
@@ -204,8 +210,8 @@ One JSON object on each line, written as things happen. *event* is one of:
 	The same fields, for a question that was answered with yes.
 
 *warning*
-	With *code* *nested-git-config*: the run left a repository whose config
-	(*path*) names a program (*key*).
+	With *code* *nested-git-config*: the run left a repository in which *path* is
+	a hook, or a config that names a program (*key*) or has a second name.
 
 *exit*
 	*code* and *timedOut*; *signal* if one ended the command; *moreDenials* if
@@ -250,7 +256,8 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 	Hidden files cannot be read, but their names can be seen.
 
 *secrets*, *user-rules*
-	Only with *--best-effort*: a secret is readable, or a rule is not enforced.
+	With *--best-effort*: a secret is readable, or a rule is not enforced. Secrets
+	are also lost where no home directory is known.
 
 *inherited-files*
 	A file that is passed in open for reading can be changed.

@@ -20,7 +20,7 @@ static loss_set read_seen(const char *path)
 
     fd_read_small(AT_FDCWD, path, text, sizeof text);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        for (int loss = 0; loss < LOSS_COUNT; loss++)
+        for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
             seen |= text_equal(line, loss_name(loss)) ? LOSS_BIT(loss) : 0;
     return seen;
 }
@@ -35,7 +35,7 @@ static void remember(char *path, loss_set told)
         mkdir(path, 0700);
         *slash = '/';
     }
-    for (int loss = 0; loss < LOSS_COUNT; loss++)
+    for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
         if (told & LOSS_BIT(loss))
             text_printf(&lines, "%s\n", loss_name(loss));
     AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);

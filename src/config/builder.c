@@ -216,7 +216,10 @@ static int protect(struct builder *builder, const char *base, const char *text, 
         return error_from_errno(builder->err, CORDON_E_PATH, "cannot resolve %s in %s", text, base);
     }
     /* People switch a file off by linking it to /dev/null, and a hostile link could pull the host's /dev/pts in. */
-    if (where->links.count && rule_is_system(policy_decide(builder->policy, where->path).rule)) {
+    const struct rule *around = policy_decide(builder->policy, where->path).rule;
+    bool is_ordinary_file =
+        around->kind == RULE_SHARED_MEMORY && !where->links.count && !text_equal(around->path, where->path);
+    if (rule_is_system(around) && !is_ordinary_file) {
         where->type = FILE_ABSENT;
         return pin_links(builder, where, &rule);
     }

@@ -11,7 +11,7 @@
 enum { MAX_NESTING = 16 };
 
 /* `remotes` and `branches` are older ways to define a remote. */
-static const char *const shared_files[] = { "hooks", "remotes", "branches", "config" GITCONFIG_STAGING_SUFFIX };
+static const char *const shared_files[] = { "hooks", "remotes", "branches", GITCONFIG_STAGING };
 
 static int guard_git_dir(struct builder *builder, const char *git_dir, int depth);
 static int guard_work_tree(struct builder *builder, const char *root, int depth);

@@ -6,7 +6,7 @@
 enum { GITCONFIG_MAX_BYTES = 1 << 20 };
 
 /* Where the deputy puts a checked config before renaming it into place. It is a guard, like `config`. */
-#define GITCONFIG_STAGING_SUFFIX ".cordon-new"
+#define GITCONFIG_STAGING "config.cordon-new"
 
 struct gitconfig_entry {
     const char *key;   /* "section.name" or "section.subsection.name"; only the subsection keeps its case. */

@@ -1,6 +1,7 @@
 /* Rules, and the one function that decides. */
 #include "policy/policy.h"
 
+#include <assert.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -224,6 +225,7 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
     EACH(pattern, policy->patterns)
         if (compare_with_pattern(*pattern, path) == PATTERN_COVERS && !strays_into(*pattern, secret))
             consider(&best, *pattern, path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
+    assert(best.rule); /* "/" always has one. */
     if (strays_into(best.rule, limit))
         best = limit;
     if (best.rule->level != LEVEL_HIDE)

@@ -13,8 +13,6 @@
 #include "supervisor/deputy.h"
 #include "supervisor/witness.h"
 
-#define STAGING "config" GITCONFIG_STAGING_SUFFIX
-
 struct installation {
     const struct place *from, *to;
     const char *bytes;
@@ -40,15 +38,15 @@ static long install(void *argument)
     const struct installation *installation = argument;
     const struct place *to = installation->to;
 
-    unlinkat(to->parent, STAGING, 0);
-    AUTO_CLOSE int fd = openat(to->parent, STAGING, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    unlinkat(to->parent, GITCONFIG_STAGING, 0);
+    AUTO_CLOSE int fd = openat(to->parent, GITCONFIG_STAGING, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return -errno;
     /* The old mode, not the command's: a config that git cannot read would be no harmless change. */
     if (fd_write_all(fd, installation->bytes, installation->length) < 0 || fchmod(fd, to->status.st_mode & 0777) < 0 ||
-        renameat(to->parent, STAGING, to->parent, to->name) < 0) {
+        renameat(to->parent, GITCONFIG_STAGING, to->parent, to->name) < 0) {
         int error = errno;
-        unlinkat(to->parent, STAGING, 0);
+        unlinkat(to->parent, GITCONFIG_STAGING, 0);
         return -error;
     }
     unlinkat(installation->from->parent, installation->from->name, 0);

@@ -139,12 +139,14 @@ void *supervisor_state(struct supervisor *supervisor, void *pointer_address, siz
 }
 
 /* The command has its limits already. The deputy opens files for many processes, and applies each one's own. */
-static void raise_limit(int resource)
+static void raise_limits(void)
 {
     struct rlimit limit;
 
-    if (getrlimit(resource, &limit) == 0)
-        setrlimit(resource, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0)
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
 }
 
 int supervisor_start(const struct supervisor_setup *setup, struct supervisor **out, struct cordon_error *err)
@@ -154,8 +156,7 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
 
     if (!supervisor)
         return error_no_memory(err);
-    raise_limit(RLIMIT_NOFILE);
-    raise_limit(RLIMIT_FSIZE);
+    raise_limits();
     *supervisor = (struct supervisor){
         .setup = *setup,
         .plan = setup->plan,
