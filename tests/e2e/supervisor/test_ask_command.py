@@ -26,6 +26,11 @@ class Judge:
         return [question["grant"] for question in self.questions()]
 
 
+def judge_for(world, grant):
+    """Allows only this."""
+    return Judge(world, f"""tail -n 1 {world.root}/questions | grep -qF '"grant":"{grant}"'""")
+
+
 def slow_judge(world):
     """Gives the judge, and a descriptor to which the test writes each exit status."""
     os.mkfifo(world.root / "verdicts")
@@ -47,7 +52,7 @@ def test_an_allowed_call_goes_on_and_nothing_runs_twice(staged):
 
 
 def test_one_grant_covers_all_work_beneath_it_and_nothing_beside_it(box):
-    judge = Judge(box, f'tail -n 1 {box.root}/questions | grep -q \'"grant":"{box.outside}"\'')
+    judge = judge_for(box, box.outside)
     result = box.run("""
     cd "$O"; mkdir -p a/b; echo x > a/b/f; chmod 600 a/b/f; touch -d @1 a/b/f; ln a/b/f g; ln -s g h; mv a c; rm file
     mkfifo fifo; cat fifo & echo piped > fifo; wait; test -w .; git init -q repository; cat h
@@ -83,7 +88,7 @@ def test_a_guard_is_never_offered(box, script):
 def test_a_grant_leaves_the_guards_and_secrets_beneath_it(box):
     box.write(box.home / ".config/gh/hosts.yml", "secret\n")
     box.mkdir(box.home / ".config/cordon")
-    judge = Judge(box, "exit 0")
+    judge = judge_for(box, box.home / ".config")
     for script in ("touch ~/.config/cordon/config.json", "cat ~/.config/gh/hosts.yml", "mv ~/.config/gh ~/.config/a"):
         result = box.denies(f"touch ~/.config/new; {script}", *judge.options, says=HIDDEN + "|busy",
                             may_change=[box.home / ".config/new"])
@@ -107,7 +112,7 @@ def test_a_hidden_file_can_be_granted_for_reading_only(box):
 @pytest.mark.stages("namespaces", "namespaces-abi4", "landlock", "landlock-abi4")
 def test_a_host_socket_can_be_granted_and_the_next_stays_closed(staged):
     first, second = (servers.at_path(staged, staged.outside / name) for name in ("first.sock", "second.sock"))
-    judge = Judge(staged, f"! grep -q second {staged.root}/questions")
+    judge = judge_for(staged, first.address)
     assert staged.run(first.client(), *judge.options).ok() == servers.GREETING
     servers.assert_unreachable(staged, second, *judge.options, says=UNREACHABLE)
     assert judge.grants() == [first.address, second.address]

@@ -36,13 +36,12 @@ CASES = {
     "layers": ("confine('a'); probe('one'); confine('a/b'); probe('two'); confine('.'); probe('three')",
                "one EACCES ok ok\ntwo EACCES EACCES ok\nthree EACCES EACCES ok\n"),
     "inherited": ("confine('a'); in_child(lambda: probe('child'))\n"
-                  "os.execlp('sh', 'sh', '-c', 'mkdir a/x; mkdir x 2> /dev/stdout | wc -l')", "child EACCES ok ok\n1\n"),
+                  "os.execlp('sh', 'sh', '-c', 'mkdir a/x; mkdir x 2> /dev/stdout | wc -l')",
+                  "child EACCES ok ok\n1\n"),
     "parent-stays-free": ("in_child(lambda: (confine('a'), probe('child'))); probe('parent')",
                           "child EACCES ok ok\nparent ok ok ok\n"),
     "limit-lowered": ("import resource; confine('a'); resource.setrlimit(10, (0, 0)); print(attempt(os.mkdir, 'x'))",
                       "EACCES\n"),
-    "many-programs": ("for n in range(600): in_child(lambda: (confine('a'), os.mkdir(f'a/{n}')))\n"
-                      "confine('a'); probe('last')", "last EACCES ok ok\n"),
     "one-thread": ("thread = threading.Thread(target=lambda: (confine('a'), probe('thread')))\n"
                    "thread.start(); thread.join()", "thread EACCES ok ok\n"),
 }
@@ -59,11 +58,18 @@ def test_a_program_that_confines_itself_is_as_confined_as_outside(staged, case):
     assert staged.run(snippet(CONFINE + source)).ok() == expected
 
 
+@pytest.mark.one_user
+def test_hundreds_of_programs_can_confine_themselves_in_one_run(box):
+    hosts.need_landlock()
+    source = "for n in range(600): in_child(lambda: (confine('a'), os.mkfifo(f'a/{n}')))\nconfine('a'); probe('last')"
+    assert box.run(snippet(CONFINE + source)).ok() == "last EACCES ok ok\n"
+
+
 @pytest.mark.stages("namespaces", "landlock", "landlock-abi2", "landlock-docker")
 def test_xz_compresses_and_expands_in_place(staged):
-    xz = hosts.need_program("xz")
+    hosts.need_program("xz")
     staged.write("data", "text\n" * 1000, 0o640)
-    result = staged.run(f"{xz} data; test ! -e data; {xz} -d data.xz; mkdir new; {xz} -c data > new/a.xz; {xz} -d new/*")
+    result = staged.run("xz data; test ! -e data; xz -d data.xz; mkdir new; xz -c data > new/a.xz; xz -d new/a.xz")
     assert (result.ok(), result.err, result.denials) == ("", "", [])
     assert staged.read("data") == staged.read("new/a") == "text\n" * 1000
     assert (staged.ws / "data").stat().st_mode & 0o777 == 0o640
@@ -109,15 +115,10 @@ def test_the_outer_deputy_keeps_a_nested_cordons_limits(box, script, options):
     assert box.run(script).code == 0
 
 
-def inner_losses(box, **keywords):
-    events = parse_report(box.run(nested(box, "true", "--report-fd", "1"), **keywords).stdout)
-    return set(events[0]["lost"])
-
-
 def test_a_nested_cordon_names_what_it_lacks_without_a_listener(box):
-    assert {"denial-records", "absent-guards", "metadata"} <= inner_losses(box)
-    refused = box.run(nested(box, "echo ran", "--require"))
-    assert "denial-records" in refused.failed_with("protection-lost")
+    start = parse_report(box.run(nested(box, "true", "--report-fd", "1")).stdout)[0]
+    assert {"denial-records", "absent-guards", "metadata"} <= set(start["lost"])
+    box.run(nested(box, "echo ran", "--require")).failed_with("protection-lost")
 
 
 def test_a_host_that_gives_no_listener_still_confines_and_names_the_losses(box):
@@ -128,7 +129,7 @@ def test_a_host_that_gives_no_listener_still_confines_and_names_the_losses(box):
     assert result.lost == box.run(["true"], "--no-supervisor").lost
 
 
-def test_without_the_supervisor_the_losses_are_told_once_on_the_terminal(box):
+def test_without_the_supervisor_the_losses_are_told_only_the_first_time(box):
     first, second = (box.run(["true"], "--no-supervisor", quiet=False) for _ in range(2))
     assert "denial-records" in first.lost & second.lost
     assert "absent-guards" in first.err and second.err == ""

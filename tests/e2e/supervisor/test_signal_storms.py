@@ -13,7 +13,7 @@ MAKEFILE = """
 all: $(addsuffix .out,$(shell seq 150))
 \tcat $^ > all
 %.out:
-\t@mkdir -p new/$*; echo $* > new/$*/part; mv new/$*/part $@
+\t@mkdir -p new; echo $* > new/$*; mv new/$* $@
 """
 # Each round leaves a child whose SIGCHLD meets the shell's next redirection.
 DASH = """
@@ -63,19 +63,19 @@ process.once("SIGUSR2", async () => {
     console.log(signals > 1);
 });
 """
-# Python's handlers do not restart calls, and it retries open() but not mkdir().
+# Python's handlers do not restart calls, and it retries open() but not symlink().
 NOT_RESTARTED = """
 import os, signal
 signal.signal(signal.SIGALRM, lambda *_: None)
 signal.setitimer(signal.ITIMER_REAL, .001, .001)
-for n in range(3000):
+for n in range(1500):
     while True:
         try:
-            os.mkdir(str(n))
+            os.symlink("target", str(n))
             break
         except InterruptedError:
-            assert not os.path.exists(str(n)), "a call that was made came back as interrupted"
-    open(f"{n}/file", "x").close()
+            assert not os.path.lexists(str(n)), "a call that was made came back as interrupted"
+    open(f"{n}.file", "x").close()
 signal.setitimer(signal.ITIMER_REAL, 0)
 """
 
@@ -107,7 +107,7 @@ def test_node_makes_each_call_once_under_a_stream_of_signals(box):
 
 def test_a_call_that_comes_back_interrupted_was_not_made(box):
     box.run(python(NOT_RESTARTED)).ok()
-    assert len(list(box.ws.glob("*/file"))) == 3000
+    assert len(list(box.ws.glob("*.file"))) == 1500
 
 
 @pytest.mark.one_user

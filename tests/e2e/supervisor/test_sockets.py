@@ -1,5 +1,6 @@
 """At every Landlock ABI the command's own sockets work as outside, and the host's are closed or named as lost."""
 import os
+import shutil
 import socket
 
 import pytest
@@ -96,6 +97,23 @@ def test_a_host_port_is_closed_and_recorded(staged):
     assert (denial["op"], denial["rule"]) == ("connect", "network off")
     if "loopback" not in result.lost:
         assert (denial["host"], denial["port"]) == server.address and denial["grant"] == f"127.0.0.1:{server.port}"
+
+
+@pytest.mark.as_root
+@pytest.mark.stages("namespaces", "landlock", "landlock-abi2", "landlock-abi4", "landlock-docker")
+def test_a_connection_beyond_loopback_is_recorded_with_its_address(staged):
+    ip = shutil.which("ip", path="/usr/sbin:/usr/bin:/sbin:/bin") or pytest.skip("needs the program ip")
+    if staged.call("unshare --net true").code != 0:
+        pytest.skip("needs network namespaces")
+    # The address exists only in this network namespace, which has no way out.
+    own_network = ["unshare", "--net", "sh", "-ec",
+                   f'{ip} link set lo up; {ip} address add 192.0.2.1/32 dev lo; exec "$@"', "sh"]
+    with_server = snippet("server = socket.create_server(('192.0.2.1', 443));"
+                          "sys.exit(os.spawnv(os.P_WAIT, sys.argv[1], sys.argv[1:]))")
+    result = staged.denies(snippet("socket.socket().connect(('192.0.2.1', 443))"), says=UNREACHABLE,
+                           under=[*own_network, *with_server])
+    assert result.denials == [{"event": "denied", "op": "connect", "call": "connect", "host": "192.0.2.1", "port": 443,
+                               "program": "python3", "rule": "network off", "grant": "192.0.2.1:443"}]
 
 
 @pytest.mark.stages("namespaces", "landlock", "landlock-abi2", "landlock-abi4", "landlock-docker")

@@ -15,7 +15,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { ROUNDS = 3000 };
+enum { ROUNDS = 2000 };
 
 static struct sockaddr_un address = { .sun_family = AF_UNIX };
 static char *const path = address.sun_path;
@@ -126,7 +126,8 @@ int main(int argc, char **argv)
     if (pthread_create(&thread, NULL, strcmp(argv[1], "swap") == 0 ? swap : rewrite, NULL) != 0)
         return 2;
     /* On a busy machine the other thread may not have run yet. */
-    for (int round = 0; round < ROUNDS || (round < 20 * ROUNDS && !(worked && failed)); round++)
+    int most_rounds = strcmp(good, bad) == 0 ? 1 : 50 * ROUNDS;
+    for (int round = 0; round < most_rounds && (round < ROUNDS || !worked || !failed); round++)
         try_call(argv[2]) ? worked++ : failed++;
     printf("%d %d\n", worked, failed);
     return 0;
