@@ -69,17 +69,28 @@ os.mkdir("d")
 os.chdir("d")
 os.rmdir("../d")
 print(attempt(os.mkdir, "a"), attempt(os.chmod, ".", 0o700), attempt(os.mkdir, "../b"), os.listdir(W))
+print(attempt(os.chmod, "n" * 256, 0o700))
 """,
     "name-that-looks-deleted": """
 os.mkdir("d (deleted)")
 os.chdir("d (deleted)")
 print(attempt(os.mkdir, "a"), attempt(os.chmod, "a", 0o700), os.listdir())
 """,
-    "deeper-than-path-max": """
-for _ in range(25):
-    os.mkdir("d" * 200)
-    os.chdir("d" * 200)
-print(attempt(open, "a", "w"), attempt(os.chmod, "a", 0o600), attempt(os.rename, "a", "b"), attempt(os.unlink, "b"))
+    "open-for-neither-reading-nor-writing": """
+for flags in 0, os.O_CREAT, os.O_CREAT | os.O_EXCL, os.O_TRUNC:
+    print(attempt(os.open, "a", os.O_ACCMODE | flags))
+""",
+    "create-with-a-trailing-slash": """
+open("file", "w").close()
+os.mkfifo("fifo")
+for n, target in enumerate(["link0", "absent", "file", "fifo", "file/", "absent/"]):
+    os.symlink(target, f"link{n}")
+print([(name, attempt(os.open, name + "/", os.O_CREAT | os.O_WRONLY)) for name in sorted(os.listdir())])
+""",
+    "flags-of-an-unnamed-file": """
+os.mkdir("d")
+for path in ".", "d", "d/", "d/.":
+    print(oct(fcntl.fcntl(os.open(path, os.O_TMPFILE | os.O_RDWR | os.O_NOFOLLOW), fcntl.F_GETFL)))
 """,
     "symlink-chain": """
 for n in range(41):
@@ -138,6 +149,18 @@ def test_a_program_sees_what_it_would_see_outside(box, case):
     box.mkdir(box.ws)
     result = box.run(snippet(CASES[case]))
     assert expected and (result.ok(), result.denials) == (expected, [])
+
+
+def test_a_tree_deeper_than_path_max_works_where_the_kernel_makes_the_calls(box):
+    box.mkdir("old")
+    command = snippet("""
+os.chdir("old")
+for _ in range(25):
+    os.mkdir("d" * 200)
+    os.chdir("d" * 200)
+print(attempt(open, "a", "w"), attempt(os.rename, "a", "b"), attempt(os.unlink, "b"))
+""")
+    assert box.run(command).ok() == "ok ok ok\n"
 
 
 @pytest.mark.as_root

@@ -42,7 +42,6 @@ for name, change in {
     "truncate": lambda: os.truncate(path, 3),
     "truncate-by-proc": lambda: os.truncate(f"/proc/self/fd/{fd}", 2),
     "open-to-empty": lambda: os.open(path, os.O_RDONLY | os.O_TRUNC),
-    "open-for-nothing-to-empty": lambda: os.open(path, os.O_ACCMODE | os.O_TRUNC),
 }.items():
     print(name, attempt(change))
 print("changed", state() != before)
@@ -78,6 +77,10 @@ def test_every_metadata_change_works_in_the_workspace(staged, directory):
     describe = snippet(FLAGS + "fd = os.open(sys.argv[1], 0); status = os.fstat(fd)\n"
                        "print(status.st_mode, status.st_size, os.listxattr(fd), fcntl.ioctl(fd, GETFLAGS, bytes(8)))")
     assert staged.host([*describe, confined]) == staged.host([*describe, bare])
+
+
+def test_an_open_for_neither_reading_nor_writing_cannot_empty_a_file(staged):
+    staged.denies(snippet("os.open(O + '/file', os.O_ACCMODE | os.O_TRUNC)"))
 
 
 def test_a_symlink_in_the_workspace_is_no_way_to_its_targets_metadata(box):

@@ -87,7 +87,7 @@ def keep(fd):
 
 
 def open_file():
-    flags = pick([os.O_RDONLY, os.O_WRONLY, os.O_WRONLY, os.O_RDWR, os.O_RDWR] * 4 + [os.O_ACCMODE])
+    flags = pick([os.O_RDONLY, os.O_WRONLY, os.O_WRONLY, os.O_RDWR, os.O_RDWR])
     for flag, probability in OPEN_FLAGS.items():
         flags |= flag if chance(probability) else 0
     where = at(not flags & (os.O_NOFOLLOW | os.O_EXCL))
