@@ -170,7 +170,7 @@ static bool names_remote(const gitconfig *config, const char *name)
         if (entry->value && *entry->value && text_starts_with(entry->key, "remote.") &&
             strncmp(entry->key + strlen("remote."), name, length) == 0 &&
             text_equal(entry->key + strlen("remote.") + length, ".url"))
-            return *name != '/';
+            return consists_of(name, LETTERS_AND_DIGITS "._-");
     return text_equal(name, ".");
 }
 
@@ -207,14 +207,24 @@ static bool has_entry(const gitconfig *config, const struct gitconfig_entry *wan
     return false;
 }
 
+static size_t count_urls(const gitconfig *config)
+{
+    size_t count = 0;
+
+    EACH(entry, *config)
+        count += matches("remote.*.url", entry->key) && entry->value && *entry->value;
+    return count;
+}
+
 static bool is_acceptable(const struct policy *policy, const gitconfig *before, const gitconfig *after,
                           const struct gitconfig_entry *entry, enum value_kind kind)
 {
     /* A subsection's name can end up on a command line. */
     if (is_harmless_value(policy, after, kind, entry->value) && !has_controls(entry->key) && !strstr(entry->key, ".-"))
         return true;
-    /* An old entry may stay, unless the remote that it named has gone. */
-    return has_entry(before, entry) && !(kind == VALUE_REMOTE && entry->value && names_remote(before, entry->value));
+    /* An old entry may stay, unless its remote has gone. Git renames a remote first, and mends the branches after. */
+    bool is_orphaned = kind == VALUE_REMOTE && entry->value && names_remote(before, entry->value);
+    return has_entry(before, entry) && (!is_orphaned || count_urls(after) == count_urls(before));
 }
 
 static const struct gitconfig_entry *next_other(const gitconfig *config, size_t *index)
@@ -242,6 +252,17 @@ const char *gitkeys_first_unsafe_change(const struct policy *policy, const gitco
     EACH(entry, *after) {
         const struct harmless_key *harmless = find_harmless(entry->key);
         if (harmless && !is_acceptable(policy, before, after, entry, harmless->kind))
+            return entry->key;
+    }
+    return NULL;
+}
+
+const char *gitkeys_first_orphan(const gitconfig *config)
+{
+    EACH(entry, *config) {
+        const struct harmless_key *harmless = find_harmless(entry->key);
+        if (harmless && harmless->kind == VALUE_REMOTE && entry->value && !strchr(entry->value, ':') &&
+            !names_remote(config, entry->value))
             return entry->key;
     }
     return NULL;

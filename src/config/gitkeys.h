@@ -9,3 +9,6 @@ const char *gitkeys_first_unsafe_change(const struct policy *policy, const gitco
 
 /* The first key that makes git run a program or read a further config, or NULL. */
 const char *gitkeys_first_program(const gitconfig *config);
+
+/* The first key that names a remote that is not there, which git then takes for a path, or NULL. */
+const char *gitkeys_first_orphan(const gitconfig *config);

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -142,6 +143,17 @@ int caller_open_fd(struct call *call, int fd)
     if (copy < 0 && copy != -EBADF)
         copy = caller_open_link(call, fd_numbered_name(name, "fd/", (unsigned)fd, ""));
     return copy == -ENOENT ? -EBADF : copy;
+}
+
+/* That directory's size is the number of descriptors. */
+bool caller_has_no_fd_left(struct call *call)
+{
+    struct rlimit limit;
+    struct stat status;
+
+    return fstatat(caller_proc_fd(call), "fd", &status, 0) == 0 &&
+           prlimit((pid_t)call->notice.pid, RLIMIT_NOFILE, NULL, &limit) == 0 &&
+           (rlim_t)status.st_size == limit.rlim_cur;
 }
 
 /* The link's mode shows how the file is open. */

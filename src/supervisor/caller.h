@@ -18,6 +18,8 @@ int caller_open_link(struct call *call, const char *name);
 int caller_fetch_fd(struct call *call, int fd);
 /* The same, else an O_PATH descriptor for it. `fd` may be AT_FDCWD. */
 int caller_open_fd(struct call *call, int fd);
+/* Says no before Linux 6.2. */
+bool caller_has_no_fd_left(struct call *call);
 /* Whether it was opened with O_PATH. */
 bool caller_fd_is_path_only(const struct call *call, int fd);
 

@@ -11,6 +11,7 @@
 #include "base/path.h"
 #include "config/gitkeys.h"
 #include "supervisor/deputy.h"
+#include "supervisor/nested.h"
 #include "supervisor/witness.h"
 
 struct installation {
@@ -99,8 +100,11 @@ long git_config_replace(struct call *call, struct place *from, struct place *to,
 
     if (length >= 0 && !key)
         key = remote_turned_into_path(call->supervisor->policy, to, &before, &after);
-    if (length >= 0 && !key)
+    if (length >= 0 && !key) {
+        if (gitkeys_first_orphan(&after) && !gitkeys_first_orphan(&before))
+            nested_notice(call, to);
         return deputy_run(call, install, &(struct installation){ from, to, bytes, (size_t)length }, false);
+    }
 
     const char *detail = key ? arena_printf(&arena, "this change to %.200s is not known to be harmless", key)
                              : "the old or the new config cannot be parsed";

@@ -27,7 +27,7 @@ static void warn(struct supervisor *supervisor, const char *path, const char *ke
     struct supervisor_findings *findings = &supervisor->findings;
     struct arena *arena = supervisor->policy->arena;
 
-    if (findings->risky_configs.count == MAX_WARNINGS || policy_decide(supervisor->policy, path).level != LEVEL_WRITE)
+    if (findings->risky_configs.count == MAX_WARNINGS)
         return;
     EACH(known, findings->risky_configs)
         if (text_equal(known->path, path))
@@ -48,10 +48,13 @@ static void inspect_config(struct supervisor *supervisor, const char *git_dir, c
 
     if (path_join(path, git_dir, name) < 0 || stat(path, &status) < 0)
         return;
-    const char *key = gitconfig_load(&arena, AT_FDCWD, path, &config) < 0 ? "a key that cannot be read"
-                                                                          : gitkeys_first_program(&config);
+    struct verdict verdict = policy_decide(supervisor->policy, path);
+    bool is_read = gitconfig_load(&arena, AT_FDCWD, path, &config) == 0;
+    const char *key = is_read ? gitkeys_first_program(&config) : "a key that cannot be read";
     /* A guard on one name would not hold the other. */
-    if (key || status.st_nlink > 1)
+    if (verdict.level == LEVEL_WRITE && (key || status.st_nlink > 1))
+        warn(supervisor, path, key);
+    if (verdict.rule->kind == RULE_GIT_CONFIG && (key = gitkeys_first_orphan(&config)))
         warn(supervisor, path, key);
 }
 
@@ -66,7 +69,8 @@ static void inspect_hooks(struct supervisor *supervisor, const char *git_dir)
     path_pop(hooks);
     /* No hook has a dot in its name, and every sample does. */
     while (dir_next(&dir))
-        if (!strchr(dir.name, '.') && dir.type != FILE_DIRECTORY && path_join(path, hooks, dir.name) == 0)
+        if (!strchr(dir.name, '.') && dir.type != FILE_DIRECTORY && path_join(path, hooks, dir.name) == 0 &&
+            policy_decide(supervisor->policy, path).level == LEVEL_WRITE)
             warn(supervisor, path, NULL);
 }
 

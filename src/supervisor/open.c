@@ -123,6 +123,8 @@ static long open_as_deputy(struct call *call, struct place *place, const struct 
     if (type == S_IFIFO && !(flags & O_NONBLOCK) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         return open_in_thread(call, place, flags);
 
+    if (place->exists && flags & O_TRUNC && place->status.st_size && caller_has_no_fd_left(call))
+        return -EMFILE;
     long fd = open_now(call, place, flags, request->mode);
     if (fd == -ELOOP || (fd == -EEXIST && !(flags & O_EXCL)))
         return LOST_RACE;
@@ -135,7 +137,11 @@ static long open_as_deputy(struct call *call, struct place *place, const struct 
         close((int)fd);
         return -EACCES;
     }
-    return call_hand_over(call, (int)fd, flags & O_CLOEXEC);
+    long number = call_hand_over(call, (int)fd, flags & O_CLOEXEC);
+    /* The kernel finds a number before it touches the file. */
+    if (number == -EMFILE && !place->exists)
+        unlinkat(place->parent, place->name, 0);
+    return number;
 }
 
 static long deny_open(struct call *call, struct place *place, const struct rule *rule, int flags, bool writes)

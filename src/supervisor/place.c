@@ -37,7 +37,8 @@ static void reset(struct place *place)
 {
     place_release(place);
     place->name[0] = place->path[0] = '\0';
-    place->has_slash = place->exists = place->through_fd = place->is_deleted = place->on_host = false;
+    place->has_slash = place->exists = place->through_fd = place->is_deleted = place->is_too_deep = place->on_host =
+        false;
     place->error = 0;
 }
 
@@ -233,6 +234,25 @@ static int follow_link(struct walk *walk, const char *name, const struct stat *l
     return length <= 0 ? (length < 0 ? errno : ENOENT) : prepend(walk, target, (size_t)length);
 }
 
+/* The kernel gives no path longer than PATH_MAX. An ancestor will do, if all beneath it is simply writable. */
+static bool stand_in_ancestor(const struct supervisor *supervisor, struct place *place)
+{
+    enum { MAX_CLIMB = 4096 };
+    const struct policy *policy = supervisor->policy;
+    AUTO_CLOSE int directory = fcntl(place->parent, F_DUPFD_CLOEXEC, 0);
+
+    for (int climbed = 0; climbed < MAX_CLIMB && place_path_of(supervisor, directory, place->path) == ENAMETOOLONG;
+         climbed++) {
+        int above = openat(directory, "..", O_PATH | O_CLOEXEC);
+        fd_close(&directory);
+        directory = above;
+    }
+    if (!place->path[0] || policy_find(policy, place->path) || policy_protection_below(policy, place->path))
+        return false;
+    place->is_too_deep = true;
+    return policy_decide(policy, place->path).level == LEVEL_WRITE;
+}
+
 static int arrive(struct walk *walk, const char *name)
 {
     struct place *place = walk->place;
@@ -242,7 +262,8 @@ static int arrive(struct walk *walk, const char *name)
     if (place->parent < 0 && (place->parent = fcntl(root_of(walk), F_DUPFD_CLOEXEC, 0)) < 0)
         return errno;
     int error = place_path_of(walk->call->supervisor, place->parent, place->path);
-    if (error || !place->path[0] || path_push(place->path, name, strlen(name)) < 0) {
+    if ((error || !place->path[0] || path_push(place->path, name, strlen(name)) < 0) &&
+        !stand_in_ancestor(walk->call->supervisor, place)) {
         place->path[0] = '\0';
         return ENAMETOOLONG;
     }
@@ -359,7 +380,7 @@ static int find_on_host(struct place *place)
     char directory[PATH_MAX];
     const char *name = place->path[1] ? path_basename(place->path) : ".";
 
-    if (!place->path[0] || place->is_deleted || strlen(name) > NAME_MAX)
+    if (!place->path[0] || place->is_too_deep || strlen(name) > NAME_MAX)
         return ENOENT;
     path_copy(directory, place->path);
     path_pop(directory);

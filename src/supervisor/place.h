@@ -21,6 +21,7 @@ struct place {
     int error;
     bool through_fd; /* Named by one of the caller's descriptors. */
     bool is_deleted;
+    bool is_too_deep; /* `path` is an ancestor's. */
     bool on_host;
 };
 
