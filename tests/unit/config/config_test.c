@@ -126,7 +126,11 @@ TEST(the_ssh_agent_is_open_only_with_the_network)
 TEST(the_report_and_the_program_that_is_asked_are_guarded)
 {
     enter_project("work", "touch work/report work/ask");
-    assert_paths(MAKE_POLICY(.report_path = "report", .ask_command = "./ask"), "guard", "work/report work/ask");
+    struct settings settings = { .report_path = "report", .ask_command = "ask" };
+
+    string_list_add(&test_arena, &settings.ask_command_paths, "earlier/ask");
+    string_list_add(&test_arena, &settings.ask_command_paths, "./ask");
+    assert_paths(policy_from(settings), "guard", "work/report work/earlier/ask work/ask");
 }
 
 TEST(the_report_is_not_opened_through_a_planted_link)

@@ -25,6 +25,18 @@ TEST(naming_a_guard_or_a_secret_lifts_it_and_a_wildcard_does_not)
     assert_paths(matched, "hide", "home/.aws/f");
 }
 
+static const char *const deep_patterns[] = { "../**/*.json", "../*/*/*.json", "../*/*/a.json" };
+
+TEST_EACH(a_wildcard_reaches_into_no_guard_or_secret, deep_patterns)
+{
+    enter_project("work", "for d in work/.pi work/app home/.aws; do mkdir $d; touch $d/a.json; done");
+    const struct policy *policy = MAKE_POLICY(.mode = MODE_READ_ONLY, RULES({ LEVEL_WRITE, deep_patterns[_i] }));
+
+    assert_paths(policy, "write", "work/app/a.json");
+    assert_paths(policy, "guard", "work/.pi/a.json");
+    assert_paths(policy, "hide", "home/.aws/a.json");
+}
+
 TEST(a_plain_pattern_covers_later_files_and_a_recursive_one_those_that_exist)
 {
     enter_project("work", "mkdir -p work/a/b; touch work/old.key work/.env work/a/b/.env");

@@ -44,6 +44,36 @@ TEST(a_wildcard_lifts_no_built_in_protection)
     assert_either_order_gives(GUARD("/w/.pi"), USER("/w", WRITE, MATCHING("*")), "read");
 }
 
+TEST(a_wildcard_lifts_nothing_beneath_a_protection)
+{
+    struct rule pattern = USER("/w", WRITE, MATCHING("*/*.json"), .named_depth = 1);
+    struct rule match = USER("/w/p/a.json", WRITE, .from_pattern = true, .named_depth = 1);
+
+    ck_assert_str_eq(level_at(POLICY(READ, GUARD("/w/p"), pattern), match.path), "read");
+    ck_assert_str_eq(level_at(POLICY(READ, GUARD("/w/p"), match), match.path), "read");
+    ck_assert_str_eq(level_at(POLICY(READ, SECRET("/w/p"), pattern), match.path), "hide");
+    ck_assert_str_eq(level_at(POLICY(READ, SECRET("/w/p"), match), match.path), "hide");
+    ck_assert_str_eq(level_at(POLICY(READ, GUARD("/w/p"), pattern), "/w/other/a.json"), "write");
+}
+
+TEST(a_pattern_that_names_a_protection_lifts_it_for_its_matches)
+{
+    struct rule pattern = USER("/w/p", WRITE, MATCHING("*.json"), .named_depth = 2);
+
+    ck_assert_str_eq(level_at(POLICY(READ, GUARD("/w/p"), pattern), "/w/p/a.json"), "write");
+    ck_assert_str_eq(level_at(POLICY(READ, SECRET("/w/p"), pattern), "/w/p/a.json"), "write");
+    ck_assert_str_eq(level_at(POLICY(READ, SECRET("/w/p"), pattern), "/w/p/key"), "hide");
+}
+
+TEST(a_wildcard_can_hide_within_a_guard_and_open_a_secret_that_was_lifted_by_name)
+{
+    struct rule hiding = USER("/w", HIDE, MATCHING("*/*.json"), .named_depth = 1);
+    struct rule writing = USER("/w", WRITE, MATCHING("*/*.json"), .named_depth = 1);
+
+    ck_assert_str_eq(level_at(POLICY(WRITE, GUARD("/w/p"), hiding), "/w/p/a.json"), "hide");
+    ck_assert_str_eq(level_at(POLICY(READ, SECRET("/w/p"), USER("/w/p", READ), writing), "/w/p/a.json"), "write");
+}
+
 TEST(a_wildcard_does_not_keep_a_named_rule_from_lifting_a_protection)
 {
     struct rule named = USER("/p", WRITE);

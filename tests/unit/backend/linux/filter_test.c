@@ -1,5 +1,7 @@
 /* What the seccomp filter does under each kind of plan. */
 #include <fcntl.h>
+#include <linux/kd.h>
+#include <linux/msdos_fs.h>
 #include <linux/netlink.h>
 #include <sched.h>
 #include <sys/ioctl.h>
@@ -79,6 +81,17 @@ TEST_TIMES(every_plan_closes_the_ways_round_it_and_leaves_ordinary_calls_alone, 
     assert_call(sandbox, ALLOWED, clone, CLONE_VM | CLONE_THREAD);
     assert_call(sandbox, ALLOWED, socket, AF_UNIX, SOCK_STREAM);
     assert_call(sandbox, ALLOWED, socketpair, AF_UNIX, SOCK_STREAM);
+}
+
+TEST_TIMES(no_plan_lets_keys_be_rebound_or_fat_attributes_be_set, PLAN_KINDS)
+{
+    static const unsigned long requests[] = { KDSKBENT, KDSKBSENT, KDSKBDIACR, KDSKBDIACRUC, FAT_IOCTL_SET_ATTRIBUTES };
+    const struct sandbox *sandbox = filter_of_kind(_i);
+
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        assert_call(sandbox, FAILS_WITH(EPERM), ioctl, 0, requests[i]);
+    assert_call(sandbox, ALLOWED, ioctl, 0, KDGKBENT);
+    assert_call(sandbox, ALLOWED, ioctl, 0, FAT_IOCTL_GET_ATTRIBUTES);
 }
 
 TEST_TIMES(a_plan_traps_calls_exactly_when_it_has_a_supervisor, PLAN_KINDS)
