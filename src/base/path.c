@@ -25,6 +25,19 @@ const char *path_basename(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool path_flip_case(char *text)
+{
+    bool flipped = false;
+
+    for (; *text; text++) {
+        if ((*text | 0x20) >= 'a' && (*text | 0x20) <= 'z') {
+            *text ^= 0x20;
+            flipped = true;
+        }
+    }
+    return flipped;
+}
+
 size_t path_component(const char **cursor)
 {
     while (**cursor == '/')

@@ -10,6 +10,9 @@ bool path_within(const char *path, const char *ancestor);
 size_t path_depth(const char *path);
 const char *path_basename(const char *path);
 
+/* Swaps the case of ASCII letters, and returns whether there were any. */
+bool path_flip_case(char *text);
+
 /* Skips slashes at `*cursor` and returns the length of the component found there: 0 at the end. */
 size_t path_component(const char **cursor);
 

@@ -64,6 +64,9 @@ static _Noreturn void become_program(const char *path, int event_fd, pid_t cordo
     sigset_t none;
 
     sigemptyset(&none);
+    /* Root would regain capabilities at exec, and lose the signal with that. */
+    if (geteuid() == 0)
+        prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
     if (getppid() == cordon && dup2(event_fd, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0 &&
         sigprocmask(SIG_SETMASK, &none, NULL) == 0) {

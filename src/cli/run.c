@@ -157,12 +157,24 @@ int cli_run(struct invocation *invocation)
     if (check_command(invocation, &err) < 0 || prepare_asking(invocation->arena, &run, &err) < 0)
         return fail(&run, &err, EXIT_CORDON_FAILED);
 
-    struct launch_request request = { &run.settings, &command, run.report_fd, run.terminal.slave,
-                                      run.terminal.real_path };
+    const struct relayed_pipe *pipes = run.terminal.pipes;
+    int relay_fds[RELAY_FD_COUNT] = { pipes[0].from, pipes[0].to, pipes[1].from, pipes[1].to };
+    struct launch_request request = {
+        .settings = &run.settings,
+        .command = &command,
+        .report_fd = run.report_fd,
+        .terminal_fd = run.terminal.slave,
+        .relay_fds = run.terminal.slave < 0 ? NULL : relay_fds,
+        .private_terminal = run.terminal.real_path,
+    };
     int status = launch_start(invocation->arena, &request, &run.launch, &err) < 0 ? fail(&run, &err, EXIT_CORDON_FAILED)
                                                                                   : see_through(&run);
     launch_end(&run.launch);
-    if (run.outcome.interrupted)
+    /* The real terminal passed the key on as a byte, so the rest of cordon's process group has had no signal. */
+    bool relayed_interrupt = run.outcome.signal == SIGINT && run.terminal.relayed_interrupt;
+    if (relayed_interrupt)
+        kill(0, SIGINT);
+    if (run.outcome.interrupted || relayed_interrupt)
         watch_die_of_interrupt();
     if (run.supervisor)
         *invocation->arena = (struct arena){ 0 }; /* Likewise, so it is not freed. */

@@ -25,6 +25,15 @@ static int commit(struct builder *builder, const struct resolved *where, struct 
     return rule.level == LEVEL_WRITE ? builder_add(builder, where, rule) : builder_add_protection(builder, where, rule);
 }
 
+/* FUSE file systems that ignore case give each spelling an entry of its own, and a mask covers only one. */
+static bool has_other_spelling(const char *path)
+{
+    char flipped[PATH_MAX];
+
+    path_copy(flipped, path);
+    return path_flip_case(flipped + (path_basename(path) - path)) && file_type_at(AT_FDCWD, flipped) != FILE_ABSENT;
+}
+
 static int add_resolved(struct expansion *expansion, const struct resolved *where, struct rule rule)
 {
     struct builder *builder = expansion->builder;
@@ -33,8 +42,8 @@ static int add_resolved(struct expansion *expansion, const struct resolved *wher
         builder_remember(builder, &builder->plantable, where->path) < 0)
         return -1;
     if (rule.level == LEVEL_HIDE && !rule.pattern && where->type != FILE_ABSENT)
-        rule.tracked = expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
-                       repository_may_track(builder->arena, where->path);
+        rule.tracked = has_other_spelling(where->path) || (expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
+                                                           repository_may_track(builder->arena, where->path));
     if (rule.level == LEVEL_HIDE || !where->links.count)
         return commit(builder, where, rule);
 

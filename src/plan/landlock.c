@@ -14,7 +14,8 @@ bool plan_hides_with_landlock(const struct plan *plan, const struct node *node)
         return false;
     /* Git would take a mask for a change to the file, and commit it or fail. */
     if (plan->backend == BACKEND_NAMESPACES)
-        return plan->deputy_guards && node->rule && node->rule->tracked && plan_has_writable_ancestor(plan, node);
+        return plan->landlock_abi && node->rule && node->rule->tracked &&
+               (plan->deputy_guards || !plan_has_writable_ancestor(plan, node));
     if (verdict.rule->kind == RULE_DEV || !plan_has_writable_ancestor(plan, node))
         return true;
     /* Inside a writable tree this traps every open, which an absent file is not worth. */

@@ -40,7 +40,7 @@ struct rule {
     size_t missing;      /* How many components at the end of `path` were absent. */
     bool from_pattern;   /* A wildcard never lifts a guard or shows a secret. */
     size_t named_depth;  /* For those, the depth of the directory before the first wildcard. */
-    bool tracked;        /* Git tracks it, so hiding it must not change what stat() says. */
+    bool tracked;        /* A mask will not do: git tracks it and would see a change, or it has other spellings. */
 };
 
 struct verdict {

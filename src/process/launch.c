@@ -48,7 +48,7 @@ static void proceed(const struct launch *launch)
     channel_send(launch->channel, &(struct message){ .type = MESSAGE_PROCEED }, NULL);
 }
 
-static int fork_keeper(struct launch *launch, struct cordon_error *err)
+static int fork_keeper(const struct launch_request *request, struct launch *launch, struct cordon_error *err)
 {
     const struct backend *backend = launch->orders.backend;
     int ends[2];
@@ -64,6 +64,8 @@ static int fork_keeper(struct launch *launch, struct cordon_error *err)
         return launch->keeper < 0 ? -1 : 0;
 
     close(launch->channel);
+    for (int i = 0; request->relay_fds && i < RELAY_FD_COUNT; i++)
+        close(request->relay_fds[i]);
     launch->orders.channel = keepers_end;
     if (backend->keeper_is_init)
         launch->orders.scratch = NULL; /* It sees only mount points there. */
@@ -129,7 +131,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
                              program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
         return -1;
     if ((plan->scratch_on_host && make_scratch(launch, err) < 0) ||
-        (backend->prepare && backend->prepare(sandbox, err) < 0) || fork_keeper(launch, err) < 0)
+        (backend->prepare && backend->prepare(sandbox, err) < 0) || fork_keeper(request, launch, err) < 0)
         return -1;
     if (backend->admit && plan->host.is_root) {
         if (backend->admit(sandbox, launch->keeper, err) < 0)

@@ -4,11 +4,14 @@
 #include "process/keeper.h"
 #include "process/sentinel.h"
 
+enum { RELAY_FD_COUNT = 4 };
+
 struct launch_request {
     const struct settings *settings;
     const struct command *command; /* NULL for a trial that runs nothing. */
     int report_fd;                 /* -1 for none. With this or the next, the command waits for launch_release(). */
     int terminal_fd;               /* -1, or the command's own terminal. */
+    const int *relay_fds;          /* NULL, or RELAY_FD_COUNT descriptors (or -1) that the keeper must not hold. */
     const char *private_terminal;  /* The path of a terminal to keep from the command, or NULL. */
 };
 

@@ -157,6 +157,7 @@ static void relay_once(struct terminal *terminal)
     if (events[2].revents) {
         ssize_t length = read(terminal->real, terminal->typed, sizeof terminal->typed);
         terminal->typed_length = length > 0 ? (size_t)length : 0;
+        terminal->relayed_interrupt = memchr(terminal->typed, terminal->settings.c_cc[VINTR], terminal->typed_length);
         terminal->has_hung_up = length <= 0 && events[2].revents & (POLLHUP | POLLERR);
     }
     ssize_t written = terminal->typed_length ? write(terminal->master, terminal->typed, terminal->typed_length) : 0;

@@ -32,6 +32,7 @@ struct terminal {
     pthread_mutex_t turn; /* Whoever holds it has the real terminal, and the fields below. */
     pthread_cond_t given_back;
     bool is_raw, has_hung_up, is_closed;
+    bool relayed_interrupt; /* The last thing typed held Ctrl-C. */
     char typed[256];
     size_t typed_length;
 };

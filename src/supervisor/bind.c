@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <linux/nsfs.h>
 #include <linux/openat2.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -140,6 +141,8 @@ static long bind_without_file(struct call *call, const struct socket_file *socke
 
     if (socket->domain != AF_NETLINK && call_is_waiting(call))
         ownership_claim_socket(supervisor, socket->inode);
+    if (socket_is_judged_inet(call, socket))
+        ownership_drop_copies(supervisor, 0, ((const struct sockaddr_in *)&address->storage)->sin_port);
     if (socket->domain != AF_UNIX || socket->fd < 0 || !supervisor->plan->deputy_sockets)
         return REPLY_CONTINUE;
     long result = deputy_do(call, (struct deed){ DEED(bind, socket->fd, (long)&address->storage, address->length) });

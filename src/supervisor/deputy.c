@@ -166,7 +166,8 @@ static long await_errand(struct errand *errand)
     for (;;) {
         struct timespec until;
         clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += CHECK_INTERVAL_NS;
+        /* However many wait, the checks take a small share of a processor. */
+        until.tv_nsec += CHECK_INTERVAL_NS * (1L + errand->call.supervisor->errands / 16);
         until.tv_sec += until.tv_nsec / 1000000000;
         until.tv_nsec %= 1000000000;
         if (pthread_timedjoin_np(blocked, NULL, &until) == 0)

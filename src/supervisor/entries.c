@@ -235,6 +235,7 @@ long handle_link(struct call *call)
         return obstacle ? deny_pair(call, &to, &from, obstacle, outside_error, -EACCES)
                         : deny_pair(call, &from, &to, from.verdict.rule, outside_error, -EXDEV);
     }
+    nested_notice(call, &from.place);
     nested_notice(call, &to.place);
     ownership_settle(call->supervisor);
     /* The kernel's AT_EMPTY_PATH wants the credentials that opened the file, which may have been the deputy's. */

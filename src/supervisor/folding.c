@@ -61,17 +61,13 @@ bool folding_may_be_same(const char *name, size_t length, const char *other)
 static bool ignores_case(const struct supervisor *supervisor, const struct node *directory)
 {
     AUTO_DIR struct dir dir;
-    char flipped[NAME_MAX + 1];
+    char flipped[PATH_MAX];
 
     dir_open(&dir, supervisor->root_fd, directory->parent ? directory->path + 1 : ".");
-    for (int sampled = 0; sampled < SAMPLES && dir_next(&dir); sampled++) {
-        size_t i = 0;
-        for (unsigned char c; (c = (unsigned char)dir.name[i]) && i < NAME_MAX; i++)
-            flipped[i] = (char)(islower(c) ? toupper(c) : tolower(c));
-        flipped[i] = '\0';
-        if (!text_equal(flipped, dir.name) && file_type_at(dir.fd, flipped) == FILE_ABSENT)
+    for (int sampled = 0; sampled < SAMPLES && dir_next(&dir); sampled++)
+        if (path_copy(flipped, dir.name) == 0 && path_flip_case(flipped) &&
+            file_type_at(dir.fd, flipped) == FILE_ABSENT)
             return false;
-    }
     return true;
 }
 

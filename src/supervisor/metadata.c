@@ -40,22 +40,46 @@ static void release_target(struct target *target)
         .place = PLACE_UNSET                                                                                           \
     }
 
-static int resolve(struct call *call, struct change change, struct place *place, bool *names_fd)
+static bool names_descriptor(const struct call *call, struct change change)
 {
     struct path_arguments where = call->shape->first;
-    int fd = call_dir_fd(call, where);
+    return !where.path ||
+           (change.null_is_fd && !call_argument(call, where.path) && call_dir_fd(call, where) != AT_FDCWD);
+}
+
+static int resolve(struct call *call, bool names_fd, struct place *place)
+{
+    int fd = call_dir_fd(call, call->shape->first);
     int flags = call_flags(call);
 
-    *names_fd = !where.path || (change.null_is_fd && !call_argument(call, where.path) && fd != AT_FDCWD);
-    if (flags & ~(*names_fd ? 0 : AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
+    if (flags & ~(names_fd ? 0 : AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
         return place->error = EINVAL;
-    if (*names_fd && !call->supervisor->plan->host.fetches_fds && caller_fd_is_path_only(call, fd))
+    if (names_fd && !call->supervisor->plan->host.fetches_fds && caller_fd_is_path_only(call, fd))
         return place->error = EBADF;
-    if (*names_fd)
+    if (names_fd)
         return place_of_fd(call, fd == AT_FDCWD ? -1 : fd, place);
-    return place_of_argument(
-        call, where, (flags & AT_SYMLINK_NOFOLLOW ? 0 : PLACE_FOLLOW) | (flags & AT_EMPTY_PATH ? PLACE_EMPTY_OK : 0),
-        place);
+    return place_of_argument(call, call->shape->first, place_flags_for(flags), place);
+}
+
+/*
+ * The common case needs no path. A plain file that is open for writing was allowed when it was opened, unless it came
+ * from outside: inherited, or over one of the host's sockets.
+ */
+static bool take_file_opened_for_writing(struct call *call, struct place *place)
+{
+    const struct supervisor *supervisor = call->supervisor;
+    bool may_apply = supervisor->plan->deputy_guards && !supervisor->policy->sockets.count && !call_flags(call);
+    AUTO_CLOSE int fd = may_apply ? caller_fetch_fd(call, (int)call_argument(call, 1)) : -1;
+    int access_mode = fd < 0 ? O_RDONLY : fcntl(fd, F_GETFL) & O_ACCMODE;
+
+    if ((access_mode != O_WRONLY && access_mode != O_RDWR) || fstat(fd, &place->status) < 0 ||
+        !S_ISREG(place->status.st_mode))
+        return false;
+    EACH(file, *supervisor->setup.inherited)
+        if (file->inode == place->status.st_ino)
+            return false;
+    place->object = fd_take(&fd);
+    return true;
 }
 
 /* A pipe, a socket, or a file with no name left: a change to it reaches nobody else. */
@@ -83,9 +107,13 @@ static long find_target(struct call *call, struct change change, struct target *
 {
     struct place *place = &target->place;
     struct verdict verdict;
-    bool names_fd;
+    bool names_fd = names_descriptor(call, change);
 
-    resolve(call, change, place, &names_fd);
+    if (names_fd && take_file_opened_for_writing(call, place)) {
+        target->is_open_file = true;
+        return 0;
+    }
+    resolve(call, names_fd, place);
     if (!is_private(place)) {
         if (!reach_judge(call, place, &verdict))
             return place->error ? -place->error : -EPERM;

@@ -88,10 +88,11 @@ static long open_now(struct call *call, const struct place *place, int flags, mo
 
     /* O_EXCL proves that a new file is new, and so plain. */
     flags |= O_CLOEXEC | O_NOCTTY | (!place->exists ? O_EXCL : creates ? 0 : O_NONBLOCK);
+    if (place->parent < 0 && is_tmpfile(flags))
+        return deputy_do(call, (struct deed){ DEED(openat, place->object, (long)".", flags, mode), .creates = true });
     if (place->parent < 0)
         return deputy_do(call, (struct deed){ DEED(openat, AT_FDCWD, (long)place_link_to(link, place->object),
-                                                   flags & ~O_NOFOLLOW, mode),
-                                              .creates = creates });
+                                                   flags & ~O_NOFOLLOW, mode) });
 
     struct open_how how = { (unsigned)flags, creates || flags & O_CREAT ? mode & 07777 : 0, RESOLVE_NO_SYMLINKS };
     return deputy_do(call, (struct deed){ DEED(openat2, place->parent, (long)place->name, (long)&how, sizeof how),
@@ -120,6 +121,8 @@ static long open_as_deputy(struct call *call, struct place *place, const struct 
         int error = type == S_IFSOCK || request->only_deputy ? outside_open(place, flags) : 0;
         return error ? -error : REPLY_CONTINUE;
     }
+    if (place->has_slash && (flags & O_CREAT || (place->exists && !S_ISDIR(place->status.st_mode))))
+        return flags & O_CREAT ? -EISDIR : -ENOTDIR;
     if (type == S_IFIFO && !(flags & O_NONBLOCK) && (flags & (O_CREAT | O_EXCL)) != (O_CREAT | O_EXCL))
         return open_in_thread(call, place, flags);
 
@@ -259,9 +262,7 @@ long handle_access(struct call *call)
     int mode = (int)call_value(call, 0);
     struct verdict verdict;
 
-    place_of_argument(call, call->shape->first,
-                      (flags & AT_SYMLINK_NOFOLLOW ? 0 : PLACE_FOLLOW) | (flags & AT_EMPTY_PATH ? PLACE_EMPTY_OK : 0),
-                      &place);
+    place_of_argument(call, call->shape->first, place_flags_for(flags), &place);
     if (mode & ~(R_OK | W_OK | X_OK) || !reach_judge(call, &place, &verdict) || place.error || !place.exists ||
         is_passed_in(call->supervisor, &place, true) ||
         (is_process_file(&place) && call->supervisor->plan->host.fresh_proc))

@@ -2,6 +2,7 @@
 #include "supervisor/ownership.h"
 
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
@@ -181,12 +182,33 @@ void ownership_keep_copy(struct supervisor *supervisor, int fd)
     ownership->copies[slot].fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
-int ownership_take_copy(struct supervisor *supervisor, ino_t inode)
+int ownership_open_copy(const struct supervisor *supervisor, ino_t inode)
 {
-    struct ownership *ownership = supervisor->ownership;
+    const struct ownership *ownership = supervisor->ownership;
 
     for (size_t i = 0; ownership && ownership->next_copy && i < COUNT_OF(ownership->copies); i++)
         if (ownership->copies[i].inode == inode)
-            return fd_take(&ownership->copies[i].fd);
+            return fcntl(ownership->copies[i].fd, F_DUPFD_CLOEXEC, 0);
     return -1;
+}
+
+static bool has_port(int fd, uint16_t port)
+{
+    struct sockaddr_in6 address = { 0 }; /* The port is at the same offset in both families. */
+    socklen_t length = sizeof address;
+
+    return port && getsockname(fd, (struct sockaddr *)&address, &length) == 0 && address.sin6_port == port;
+}
+
+void ownership_drop_copies(struct supervisor *supervisor, ino_t inode, uint16_t network_order_port)
+{
+    struct ownership *ownership = supervisor->ownership;
+
+    for (size_t i = 0; ownership && ownership->next_copy && i < COUNT_OF(ownership->copies); i++) {
+        if (ownership->copies[i].inode &&
+            (ownership->copies[i].inode == inode || has_port(ownership->copies[i].fd, network_order_port))) {
+            fd_close(&ownership->copies[i].fd);
+            ownership->copies[i].inode = 0;
+        }
+    }
 }

@@ -27,7 +27,9 @@ void ownership_expect_file(struct supervisor *supervisor, const char *path);
 /* Claims the expected files that exist by now. Due before one could be renamed. */
 void ownership_settle(struct supervisor *supervisor);
 
-/* Where descriptors cannot be fetched, the deputy keeps a copy of each socket that it makes until it is first used. */
+/* Where descriptors cannot be fetched, the deputy keeps a copy of the latest sockets that it has made. */
 void ownership_keep_copy(struct supervisor *supervisor, int fd);
-/* Gives the copy up to the caller, or -1. */
-int ownership_take_copy(struct supervisor *supervisor, ino_t inode);
+/* A further descriptor for it, or -1. */
+int ownership_open_copy(const struct supervisor *supervisor, ino_t inode);
+/* A copy keeps a socket alive, so it goes once that could be noticed: with this socket, or with any on this port. */
+void ownership_drop_copies(struct supervisor *supervisor, ino_t inode, uint16_t network_order_port);

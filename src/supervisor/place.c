@@ -295,8 +295,10 @@ static int step(struct walk *walk)
         leap(walk);
     const char *start = walk->rest;
     size_t length = strcspn(start, "/");
-    if (length > NAME_MAX)
-        return fstatat(current(walk), ".", &place->status, 0) < 0 ? errno : ENAMETOOLONG;
+    if (length > NAME_MAX) {
+        walk->rest[length] = '\0';
+        return fstatat(current(walk), start, &place->status, AT_SYMLINK_NOFOLLOW) < 0 ? errno : ENAMETOOLONG;
+    }
     if (length)
         *(char *)mempcpy(name, start, length) = '\0';
     if (text_equal(name, "..") && is_at_own_root(walk))

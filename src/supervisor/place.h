@@ -39,6 +39,12 @@ enum place_flags {
     PLACE_IN_ROOT = 1 << 3,  /* The descriptor stands for "/". */
 };
 
+/* For a call that takes AT_SYMLINK_NOFOLLOW and AT_EMPTY_PATH. */
+static inline unsigned place_flags_for(int at_flags)
+{
+    return (at_flags & AT_SYMLINK_NOFOLLOW ? 0 : PLACE_FOLLOW) | (at_flags & AT_EMPTY_PATH ? PLACE_EMPTY_OK : 0);
+}
+
 /* These return 0, or the errno that they also leave in `error`. A last component that is absent is no error. */
 int place_of_argument(struct call *call, struct path_arguments arguments, unsigned flags, struct place *out);
 int place_of_text(struct call *call, int dir_fd, const char *text, unsigned flags, struct place *out);

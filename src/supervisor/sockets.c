@@ -67,7 +67,7 @@ int socket_find(struct call *call, struct socket_file *out)
         return -EBADF;
     guess_kind(fd, out);
     if (out->domain == AF_INET || out->domain == AF_INET6)
-        out->fd = ownership_take_copy(call->supervisor, out->inode);
+        out->fd = ownership_open_copy(call->supervisor, out->inode);
     return 0;
 }
 
@@ -132,8 +132,10 @@ long handle_listen(struct call *call)
 {
     AUTO_SOCKET struct socket_file socket;
 
-    if (socket_find(call, &socket) == 0 && call_is_waiting(call))
-        ownership_claim_socket(call->supervisor, socket.inode);
+    if (socket_find(call, &socket) < 0 || !call_is_waiting(call))
+        return REPLY_CONTINUE;
+    ownership_claim_socket(call->supervisor, socket.inode);
+    ownership_drop_copies(call->supervisor, socket.inode, 0);
     return REPLY_CONTINUE;
 }
 
@@ -162,6 +164,8 @@ long handle_connect(struct call *call)
         reply = destination_judge(call, &socket, &destination);
     if (reply != 0)
         return reply;
+    if (socket.type == SOCK_STREAM)
+        ownership_drop_copies(call->supervisor, socket.inode, 0);
     if (socket.type == SOCK_DGRAM && call_is_waiting(call))
         ownership_claim_socket(call->supervisor, socket.inode); /* For the answer. */
     if (!destination.needs_deputy && !socket_needs_deputy(call, &socket, socket.domain == AF_UNIX))

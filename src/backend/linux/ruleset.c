@@ -33,6 +33,9 @@ static uint64_t rights_for(const struct plan *plan, unsigned access)
 {
     int abi = plan->landlock_abi;
     uint64_t rights = 0;
+    /* Landlock works the right to truncate out on every open, even for reading. */
+    bool mounts_suffice =
+        plan->backend == BACKEND_NAMESPACES && !plan->supervised && !plan->host.inherits_read_only_file;
 
     access &= plan->landlock_access;
     if (access & ACCESS_READ)
@@ -43,7 +46,7 @@ static uint64_t rights_for(const struct plan *plan, unsigned access)
     if (access & ACCESS_LIST)
         rights |= LL_FS_READ_DIR;
     if (access & ACCESS_WRITE)
-        rights |= LL_FS_WRITE_FILE | (abi >= ABI_TRUNCATE ? LL_FS_TRUNCATE : 0);
+        rights |= LL_FS_WRITE_FILE | (abi >= ABI_TRUNCATE && !mounts_suffice ? LL_FS_TRUNCATE : 0);
     if (access & ACCESS_ENTRIES)
         rights |= LL_FS_REMOVE_DIR | LL_FS_REMOVE_FILE | LL_FS_MAKE_DIR | LL_FS_MAKE_REG | LL_FS_MAKE_FIFO |
                   LL_FS_MAKE_SYM | LL_FS_MAKE_CHAR | LL_FS_MAKE_BLOCK | (abi >= ABI_REFER ? LL_FS_REFER : 0);
