@@ -307,7 +307,8 @@ long handle_truncate(struct call *call)
     const struct supervisor *supervisor = call->supervisor;
     AUTO_TARGET struct target target = TARGET_UNSET;
     off_t length = (off_t)call_value(call, 0);
-    long reply = length < 0 ? -EINVAL : find_target(call, (struct change){ .needs = NEEDS_WRITE }, &target);
+    long reply =
+        length < 0 ? -EINVAL : find_target(call, (struct change){ .needs = NEEDS_WRITE | ONLY_PLAIN_FILE }, &target);
     struct rlimit limit;
 
     if (reply)

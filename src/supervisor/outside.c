@@ -137,6 +137,8 @@ int outside_change(const struct place *place, unsigned needs)
 {
     int error = outside_access(place, W_OK);
 
+    if (!place->error && place->exists && needs & ONLY_PLAIN_FILE && !S_ISREG(place->status.st_mode))
+        return is_directory_at(place) ? EISDIR : EINVAL;
     if (place->error || !place->exists || error == EROFS)
         return error;
     if (geteuid() == 0 || (needs & NEEDS_OWNER && is_own(&place->status)))

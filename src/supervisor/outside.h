@@ -10,7 +10,7 @@ int outside_remove(const struct place *place, bool is_directory);
 int outside_rename(const struct place *from, const struct place *to, unsigned flags);
 int outside_link(const struct place *from, const struct place *to);
 
-enum change_needs { NEEDS_OWNER = 1 << 0, NEEDS_WRITE = 1 << 1, NEEDS_ROOT = 1 << 2 };
+enum change_needs { NEEDS_OWNER = 1 << 0, NEEDS_WRITE = 1 << 1, NEEDS_ROOT = 1 << 2, ONLY_PLAIN_FILE = 1 << 3 };
 /* For a change that any one of `needs` permits. */
 int outside_change(const struct place *place, unsigned needs);
 

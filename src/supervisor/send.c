@@ -11,7 +11,7 @@
 #include "supervisor/sockets.h"
 
 /* A stream takes a short write, and no datagram is this large. */
-enum { MAX_DATA_BYTES = 4 << 20, MAX_CONTROL_BYTES = 64 << 10, MAX_VECTORS = 1024 };
+enum { MAX_DATA_BYTES = 1 << 20, MAX_WAITING_BYTES = 64 << 20, MAX_CONTROL_BYTES = 64 << 10, MAX_VECTORS = 1024 };
 
 struct message {
     struct msghdr header; /* Its pointers are the caller's. */
@@ -21,11 +21,12 @@ struct message {
     long sent;               /* Bytes that went before the wait. */
 };
 
-static int copy_data(struct call *call, struct errand *errand, const struct message *message, int type,
-                     struct iovec *out)
+static int copy_data(struct call *call, struct errand *errand, const struct message *message,
+                     const struct socket_file *socket, struct iovec *out)
 {
     struct iovec vectors[MAX_VECTORS];
     size_t count = message->header.msg_iov ? message->header.msg_iovlen : 1;
+    size_t limit = !(message->flags & MSG_DONTWAIT) && socket_would_block(socket) ? MAX_WAITING_BYTES : MAX_DATA_BYTES;
     size_t total = 0;
 
     vectors[0] = message->single;
@@ -35,9 +36,9 @@ static int copy_data(struct call *call, struct errand *errand, const struct mess
                     ? caller_read(call, (uintptr_t)message->header.msg_iov, vectors, count * sizeof *vectors)
                     : 0;
     for (size_t i = 0; !error && i < count; i++) {
-        if (vectors[i].iov_len > MAX_DATA_BYTES - total && type != SOCK_STREAM)
+        if (vectors[i].iov_len > limit - total && socket->type != SOCK_STREAM)
             return -EMSGSIZE;
-        vectors[i].iov_len = vectors[i].iov_len > MAX_DATA_BYTES - total ? MAX_DATA_BYTES - total : vectors[i].iov_len;
+        vectors[i].iov_len = vectors[i].iov_len > limit - total ? limit - total : vectors[i].iov_len;
         total += vectors[i].iov_len;
     }
     char *next = error ? NULL : arena_alloc(&errand->arena, total);
@@ -111,7 +112,7 @@ static long send_as_deputy(struct call *call, const struct message *message, str
     copy->name = destination->storage;
     copy->header =
         (struct msghdr){ destination->length ? &copy->name : NULL, destination->length, &copy->data, 1, NULL, 0, 0 };
-    int error = copy_data(call, errand, message, socket->type, &copy->data);
+    int error = copy_data(call, errand, message, socket, &copy->data);
     if (error || (error = copy_control(call, errand, &message->header, &copy->header)))
         return error;
 

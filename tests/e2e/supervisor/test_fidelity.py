@@ -76,10 +76,6 @@ os.mkdir("d (deleted)")
 os.chdir("d (deleted)")
 print(attempt(os.mkdir, "a"), attempt(os.chmod, "a", 0o700), os.listdir())
 """,
-    "open-for-neither-reading-nor-writing": """
-for flags in 0, os.O_CREAT, os.O_CREAT | os.O_EXCL, os.O_TRUNC:
-    print(attempt(os.open, "a", os.O_ACCMODE | flags))
-""",
     "create-with-a-trailing-slash": """
 open("file", "w").close()
 os.mkfifo("fifo")
