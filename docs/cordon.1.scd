@@ -269,7 +269,8 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 	A socket, though no other file, can be made at a protected name.
 
 *loopback*
-	With the network off, the command cannot reach its own servers.
+	With the network off, the command cannot reach its own servers, or only
+	those that use TCP.
 
 *renames*
 	Renaming across directories gives EXDEV.

@@ -28,8 +28,8 @@ static const struct {
                             "Landlock ABI 9, or the supervisor with pidfd_getfd" },
     [LOSS_SOCKET_FILES] = { "socket-files", "a socket, though no other file, can be made at a protected name",
                             "pidfd_getfd" },
-    [LOSS_LOOPBACK] = { "loopback", "with the network off, the command cannot reach its own servers",
-                        "namespaces, or the supervisor with pidfd_getfd or Landlock ABI 4" },
+    [LOSS_LOOPBACK] = { "loopback", "with the network off, the command cannot reach its own servers, or only by TCP",
+                        "namespaces, or the supervisor with pidfd_getfd or Landlock ABI 10 (4 for TCP)" },
     [LOSS_RENAMES] = { "renames", "renaming across directories gives EXDEV", "Landlock ABI 2, in Linux 5.19" },
     [LOSS_DENIAL_RECORDS] = { "denial-records", "denials are not reported", "the supervisor" },
 };

@@ -228,7 +228,7 @@ static void name_mechanism_losses(struct plan *plan)
     lose_if(plan, LOSS_SOCKET_FILES, plan->deputy_guards && !plan->host.fetches_fds);
     lose_if(plan, LOSS_LOOPBACK,
             plan->network == NETWORK_NO_SOCKETS ||
-                (plan->network == NETWORK_LOOPBACK && !plan->deputy_sockets && plan->landlock_abi < ABI_TCP));
+                (plan->network == NETWORK_LOOPBACK && !plan->deputy_sockets && plan->landlock_abi < ABI_UDP));
     lose_if(plan, LOSS_RENAMES, landlock_alone && plan->landlock_abi < ABI_REFER);
     lose_if(plan, LOSS_DENIAL_RECORDS, !plan->supervised);
 }

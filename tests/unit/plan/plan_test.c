@@ -102,11 +102,10 @@ TEST_EACH(a_missing_or_declined_supervisor_has_its_losses_named, unsupervised)
 
 TEST(a_container_without_pidfd_getfd_loses_the_socket_protections)
 {
-    struct host container = { .landlock_abi = ABI_TCP, .listener = true };
+    struct host container = { .landlock_abi = ABI_UDP, .listener = true };
 
-    ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)),
-                     ALONE_BEFORE_SCOPES ", host-sockets, socket-files");
-    container.landlock_abi--;
+    ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)), ALONE ", socket-files");
+    container.landlock_abi = ABI_TCP;
     ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)),
                      ALONE_BEFORE_SCOPES ", host-sockets, socket-files, loopback");
 }
