@@ -23,24 +23,57 @@ endif
 includes = include_directories('include', 'src')
 threads = dependency('threads')
 
+jansson = dependency('jansson', version: '>= 2.13')
+
 subdir('src')
-libcordon = static_library('cordon', sources, include_directories: includes, dependencies: threads)
+engine = static_library('engine', sources,
+  include_directories: includes,
+  dependencies: jansson.partial_dependency(compile_args: true, includes: true),
+  gnu_symbol_visibility: 'hidden',
+)
 
 # Linking statically keeps the dynamic loader out of every start, and LD_PRELOAD out of the trusted process.
-executable('cordon', 'src/cli/main.c',
+program = executable('cordon', 'src/cli/main.c',
   include_directories: includes,
-  link_with: libcordon,
+  link_with: engine,
+  dependencies: [threads, dependency('jansson', static: get_option('static'))],
   link_args: ['-Wl,-z,relro,-z,now,--gc-sections'] + (get_option('static') ? ['-static-pie'] : []),
   pie: not get_option('static'),
-  c_args: '-fPIE',
   install: true,
 )
 
+embedded = custom_target(input: program, output: 'embedded.S', command: [files('src/api/embed.sh'), '@INPUT@'], capture: true)
+api = static_library('api', api_sources, embedded,
+  include_directories: includes,
+  dependencies: jansson.partial_dependency(compile_args: true, includes: true),
+  gnu_symbol_visibility: 'hidden',
+)
+libcordon = shared_library('cordon',
+  link_whole: [api, engine],
+  dependencies: [threads, jansson],
+  link_args: ['-Wl,-z,relro,-z,now,--gc-sections', '-Wl,--version-script=' + meson.current_source_dir() / 'src/api/exports.map'],
+  link_depends: 'src/api/exports.map',
+  version: meson.project_version(),
+  install: true,
+)
+custom_target(input: [api, engine], output: 'libcordon.a',
+  command: [files('src/api/seal.sh'), '@OUTPUT@', find_program('objcopy'), find_program('ar'), '@INPUT@', cc.cmd_array()],
+  install: true,
+  install_dir: get_option('libdir'),
+)
+install_headers('include/cordon/cordon.h', subdir: 'cordon')
+install_data('docs/config.schema.json', install_dir: get_option('datadir') / 'cordon')
+import('pkgconfig').generate(name: 'cordon',
+  description: 'A sandbox for the commands that coding agents run',
+  libraries: ['-L${libdir}', '-lcordon'],
+  libraries_private: ['-ljansson', '-pthread'],
+)
+
 scdoc = find_program('scdoc', required: get_option('manual'))
-if scdoc.found()
-  custom_target(input: 'docs/cordon.1.scd', output: 'cordon.1', command: scdoc, feed: true, capture: true,
-    install: true, install_dir: get_option('mandir') / 'man1')
-endif
+foreach page : scdoc.found() ? ['cordon.1', 'libcordon.3', 'cordon-config.5'] : []
+  custom_target(input: 'docs' / page + '.scd', output: page, command: scdoc, feed: true, capture: true,
+    install: true, install_dir: get_option('mandir') / 'man' + page.split('.')[1])
+endforeach
 
 if get_option('unit_tests')
   subdir('tests/unit')

@@ -12,6 +12,11 @@ cordon - run a command that can write its workspace and nothing else
 *cordon check* [_options_] *read*|*write* _path_++
 *cordon plan* [_options_] [*--json*]++
 *cordon doctor* [*--json*]++
+*cordon init* [*--global*] [*--force*]++
+*cordon trust* [*--revoke*] [_file_]++
+*cordon log* [*--last* _number_] [*--json*]++
+*cordon mcp* [_options_]++
+*cordon serve* [_options_]++
 *cordon --help* | *--version*
 
 # DESCRIPTION
@@ -46,8 +51,25 @@ never runs a command bare because confinement failed.
 	also names environment variables that look like secrets. Exits 1 if no back
 	end works.
 
-*check* and *plan* take every option of *run* but *-c*. All three of *check*,
-*plan* and *doctor* take *--json*.
+*init*
+	Writes _.cordon.json_ in the workspace, or with *--global* the user's own file;
+	see *cordon-config*(5). It replaces one that exists only with *--force*.
+
+*trust*
+	Lets the project's nearest _.cordon.json_, or _file_, allow more for as long as
+	it stays as it is. *--revoke* takes that back.
+
+*log*
+	Shows what agents asked for and what was decided, oldest first.
+
+*mcp*, *serve*
+	Offer confined tools and approvals on standard input and output: to an agent
+	by the Model Context Protocol, or to a harness by JSON-RPC. See
+	_docs/approvals.md_ and _docs/serve.md_ in the source tree.
+
+*check* and *plan* take every option of *run* but *-c*. So do *mcp* and *serve*, but
+for those that ask, report or take a lifeline. *check*, *plan* and *doctor* take
+*--json*.
 
 # OPTIONS
 
@@ -131,6 +153,13 @@ An option's value follows it as the next word, or after *=*.
 	Write the REPORT there. The command can neither hold the descriptor nor
 	change the file.
 
+*--lifeline-fd* _number_
+	End the command, as after a time-out, when this pipe or socket is closed at
+	its other end or written to.
+
+*--config* _file_, *--no-config*
+	Read _file_ in place of the usual configuration, or read none.
+
 *--quiet*
 	Print nothing but errors.
 
@@ -178,7 +207,8 @@ These cannot be written, made, renamed or linked, whether or not they exist. A
 - The settings and state of cordon, Pi, Codex and Claude Code.
 - Where they would be writable or could be granted, the shell's start-up files
   and _~/.gitconfig_.
-- The report, the program of *--ask-command*, and allowed sockets.
+- The report, the configuration files in use, the programs of *--ask-command* and
+  *autoReview.command*, and allowed sockets.
 - The targets of symlinks directly inside a guarded directory.
 
 *git config*, *git remote add* and *git push -u* still work, because cordon
@@ -211,11 +241,12 @@ One JSON object on each line, written as things happen. *event* is one of:
 
 *warning*
 	With *code* *nested-git-config*: the run left a repository in which *path* is
-	a hook, or a config that names a program (*key*) or has a second name.
+	a hook, or a config that names a program (*key*) or has a second name. With
+	*code* *config*: the *message* of a configuration warning.
 
 *exit*
-	*code* and *timedOut*; *signal* if one ended the command; *moreDenials* if
-	there were more than 1,000.
+	*code* and *timedOut*; *signal* if one ended the command; *aborted* if the
+	lifeline did; *moreDenials* if there were more than 1,000.
 
 *error*
 	*code* and *message*.
@@ -300,8 +331,8 @@ An error reads *cordon:* _code_*:* _what happened_*;* _what to do_. With status
 125, _code_ is one of these:
 
 Bad input
-	*usage*, *bad-path*, *bad-pattern*, *bad-workspace*, *workspace-too-wide*,
-	*bad-cwd*, *cwd-not-allowed*, *untrusted-symlink*
+	*usage*, *bad-path*, *bad-pattern*, *bad-config*, *bad-workspace*,
+	*workspace-too-wide*, *bad-cwd*, *cwd-not-allowed*, *untrusted-symlink*
 
 More than this host can give
 	*rule-unenforceable*, *protection-lost*, *backend-unsupported*, *no-backend*
@@ -311,7 +342,7 @@ A step of the set-up
 	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
 	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
 	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
-	*listener-failed*
+	*listener-failed*, *state-failed*
 
 # ENVIRONMENT
 
@@ -321,9 +352,20 @@ A step of the set-up
 
 # FILES
 
-_$XDG_STATE_HOME/cordon/losses-seen-1_
-	The losses that have been printed, one on each line. By default under
-	_~/.local/state_.
+_$XDG_CONFIG_HOME/cordon/config.json_, _.cordon.json_
+	See *cordon-config*(5).
+
+State is in _$XDG_STATE_HOME/cordon_, by default under _~/.local/state_. The number
+in a name is the version of its format.
+
+_losses-seen-1_
+	The losses that have been printed, one on each line.
+
+_trust-1/_
+	A file for each trusted one: its path, a NUL, and its bytes.
+
+_audit-1.jsonl_, _audit-1.old.jsonl_
+	The log, as JSON Lines.
 
 # EXAMPLES
 
@@ -345,4 +387,4 @@ See every denial of a command that hides its errors:
 
 # SEE ALSO
 
-*landlock*(7), *namespaces*(7), *seccomp_unotify*(2)
+*cordon-config*(5), *libcordon*(3), *landlock*(7), *namespaces*(7), *seccomp_unotify*(2)

@@ -29,6 +29,8 @@ need_build_tools() {
     need_program "${CC:-cc}" gcc
     need_program meson
     need_program ninja ninja-build
+    need_program pkg-config
+    need 'jansson, with its static library' libjansson-dev pkg-config --exists jansson
     need 'the static C library (glibc-static on Fedora)' libc6-dev links_statically
 }
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/path.h"
 
 struct kernel_dirent {
     uint64_t inode, offset;
@@ -113,4 +114,23 @@ int dir_remove_tree(int parent_fd, const char *name)
         }
     }
     return unlinkat(parent_fd, name, AT_REMOVEDIR);
+}
+
+int dir_make_path(const char *path, size_t *made)
+{
+    static const int flags = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC;
+    AUTO_CLOSE int fd = open("/", flags);
+
+    *made = 0;
+    for (size_t length; fd >= 0 && (length = path_component(&path)); path += length) {
+        char name[PATH_MAX] = "";
+        int next = path_push(name, path, length) < 0 ? -1 : openat(fd, name, flags);
+        if (next < 0 && errno == ENOENT && mkdirat(fd, name, 0777) == 0) {
+            ++*made;
+            next = openat(fd, name, flags);
+        }
+        fd_close(&fd);
+        fd = next;
+    }
+    return fd_take(&fd);
 }

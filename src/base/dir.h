@@ -26,5 +26,8 @@ void dir_close(struct dir *dir);
 /* Moves to the next entry other than "." and "..". */
 bool dir_next(struct dir *dir);
 
+/* Opens a canonical path with O_PATH, following no symlink. It makes what is missing, and counts that in `made`. */
+int dir_make_path(const char *path, size_t *made);
+
 /* Removes a tree that a command has filled, following no symlink. */
 int dir_remove_tree(int parent_fd, const char *name);

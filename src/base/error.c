@@ -17,6 +17,9 @@ static const struct {
     [CORDON_E_MEMORY] = { "out-of-memory", "free some memory" },
     [CORDON_E_PATH] = { "bad-path", "correct the path" },
     [CORDON_E_PATTERN] = { "bad-pattern", "correct the pattern" },
+    [CORDON_E_CONFIG] = { "bad-config", "check the file's name and its permissions" },
+    [CORDON_E_STATE] = { "state-failed",
+                         "run this outside any sandbox, with a home or XDG_STATE_HOME that you can write" },
     [CORDON_E_WORKSPACE] = { "bad-workspace", "give --workspace an existing directory" },
     [CORDON_E_WORKSPACE_WIDE] = { "workspace-too-wide", "name a project directory with --workspace" },
     [CORDON_E_CWD] = { "bad-cwd", "change to a directory that exists and that you may enter" },
@@ -50,6 +53,14 @@ static const struct {
 const char *error_code_name(enum cordon_code code)
 {
     return code > 0 && code < CORDON_E_COUNT ? codes[code].name : "unknown";
+}
+
+enum cordon_code error_code_named(const char *name)
+{
+    for (enum cordon_code code = CORDON_E_USAGE; name && code < CORDON_E_COUNT; code++)
+        if (strcmp(codes[code].name, name) == 0)
+            return code;
+    return 0;
 }
 
 void error_format(struct cordon_error *err, enum cordon_code code, int os_error, const char *format, ...)

@@ -11,6 +11,8 @@ enum cordon_code {
     CORDON_E_MEMORY,
     CORDON_E_PATH,
     CORDON_E_PATTERN,
+    CORDON_E_CONFIG,
+    CORDON_E_STATE,
     CORDON_E_WORKSPACE,
     CORDON_E_WORKSPACE_WIDE,
     CORDON_E_CWD,
@@ -49,6 +51,7 @@ struct cordon_error {
 };
 
 const char *error_code_name(enum cordon_code code);
+enum cordon_code error_code_named(const char *name); /* 0 for an unknown one. */
 
 void error_format(struct cordon_error *err, enum cordon_code code, int os_error, const char *format, ...)
     PRINTF_LIKE(4);

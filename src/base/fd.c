@@ -7,6 +7,7 @@
 #include <linux/openat2.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,6 +26,31 @@ int fd_take(int *fd)
     int taken = *fd;
     *fd = -1;
     return taken;
+}
+
+void fd_close_from(int first)
+{
+    struct rlimit limit;
+
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0 || getrlimit(RLIMIT_NOFILE, &limit) < 0)
+        return;
+    for (rlim_t fd = (rlim_t)first; fd < limit.rlim_cur; fd++)
+        close((int)fd);
+}
+
+int fd_arrange(int *fds, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (fds[i] < 0)
+            fds[i] = open("/dev/null", O_RDWR | O_CLOEXEC);
+        if (fds[i] < count && (fds[i] = fcntl(fds[i], F_DUPFD_CLOEXEC, count)) < 0)
+            return -1;
+    }
+    for (int i = 0; i < count; i++)
+        if (dup2(fds[i], i) < 0)
+            return -1;
+    fd_close_from(count);
+    return 0;
 }
 
 int fd_write_all(int fd, const void *bytes, size_t length)

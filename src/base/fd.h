@@ -11,6 +11,10 @@ void fd_close(int *fd); /* Leaves -1 behind and keeps errno. */
 #define AUTO_CLOSE __attribute__((cleanup(fd_close)))
 int fd_take(int *fd);
 
+void fd_close_from(int first);
+/* Makes fds[i] descriptor i, open across exec, and closes all others. -1 stands for /dev/null. `fds` is used up. */
+int fd_arrange(int *fds, int count);
+
 int fd_write_all(int fd, const void *bytes, size_t length);
 
 /* openat2(), always close-on-exec. */

@@ -34,7 +34,7 @@ void spelling_consider(struct nearest *nearest, const char *word)
     if (length <= MAX_DISTANCE || length > MAX_LENGTH)
         return;
     size_t distance = edit_distance(nearest->typed, word, length);
-    if (distance <= MAX_DISTANCE && (!nearest->word || distance < nearest->distance)) {
+    if ((distance <= MAX_DISTANCE || nearest->takes_any) && (!nearest->word || distance < nearest->distance)) {
         nearest->word = word;
         nearest->distance = distance;
     }

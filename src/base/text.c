@@ -33,18 +33,33 @@ static bool reserve(struct text *text, size_t more)
     return true;
 }
 
-void text_append(struct text *text, const char *bytes, size_t length)
+char *text_extend(struct text *text, size_t length)
 {
     if (!reserve(text, length))
-        return;
-    memcpy(text->bytes + text->length, bytes, length);
+        return NULL;
     text->length += length;
     text->bytes[text->length] = '\0';
+    return text->bytes + text->length - length;
+}
+
+void text_append(struct text *text, const char *bytes, size_t length)
+{
+    char *room = text_extend(text, length);
+
+    if (room)
+        memcpy(room, bytes, length);
 }
 
 void text_add(struct text *text, const char *string)
 {
     text_append(text, string, strlen(string));
+}
+
+void text_add_line(struct text *text, const char *string)
+{
+    if (*string && text->length && text->bytes[text->length - 1] != '\n')
+        text_add(text, "\n");
+    text_add(text, string);
 }
 
 void text_printf(struct text *text, const char *format, ...)
@@ -62,8 +77,39 @@ void text_printf(struct text *text, const char *format, ...)
     text->length += (size_t)length;
 }
 
-/* The length of the well-formed UTF-8 character at `string`, or 0. */
-static size_t decode(const char *string, uint32_t *out)
+void text_drop_front(struct text *text, size_t length)
+{
+    if (length == 0)
+        return;
+    text->length -= length;
+    memmove(text->bytes, text->bytes + length, text->length + 1);
+}
+
+const char *text_string(const struct text *text)
+{
+    return text->bytes ? text->bytes : "";
+}
+
+void text_add_character(struct text *text, uint32_t point)
+{
+    static const unsigned first_marks[] = { 0, 0, 0xc0, 0xe0, 0xf0 };
+    size_t length = point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+    char bytes[4];
+
+    for (size_t i = length - 1; i > 0; i--, point >>= 6)
+        bytes[i] = (char)(0x80 | (point & 0x3f));
+    bytes[0] = (char)(first_marks[length] | point);
+    text_append(text, bytes, length);
+}
+
+size_t text_boundary(const char *bytes, size_t offset)
+{
+    for (int back = 0; back < 3 && offset > 0 && (bytes[offset] & 0xc0) == 0x80; back++)
+        offset--;
+    return offset;
+}
+
+size_t text_decode(const char *string, uint32_t *out)
 {
     static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
     const unsigned char *bytes = (const unsigned char *)string;
@@ -87,6 +133,24 @@ static size_t decode(const char *string, uint32_t *out)
     return length;
 }
 
+void text_add_utf8(struct text *text, const char *bytes, size_t length)
+{
+    size_t start = 0;
+    uint32_t point;
+
+    for (size_t at = 0; at < length;) {
+        char last[5] = ""; /* The decoder may look four bytes ahead. */
+        size_t step = text_decode(length - at < 4 ? memcpy(last, bytes + at, length - at) : bytes + at, &point);
+        if (!step) {
+            text_append(text, bytes + start, at - start);
+            text_add_character(text, 0xfffd);
+            start = at + 1;
+        }
+        at += step ? step : 1;
+    }
+    text_append(text, bytes + start, length - start);
+}
+
 static bool is_deceptive(uint32_t point)
 {
     static const uint32_t ranges[][2] = {
@@ -104,7 +168,7 @@ static bool is_deceptive(uint32_t point)
 static size_t visible_length(const char *string)
 {
     uint32_t point;
-    size_t length = decode(string, &point);
+    size_t length = text_decode(string, &point);
     return length && !is_deceptive(point) ? length : 0;
 }
 
@@ -152,7 +216,7 @@ static bool add_json(struct text *text, const char *string)
     text_add(text, "\"");
     while (*string) {
         uint32_t point;
-        size_t length = decode(string, &point);
+        size_t length = text_decode(string, &point);
         if (!length) {
             text_printf(text, "\\\\x%02x", (unsigned char)*string++);
             exact = false;

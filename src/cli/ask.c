@@ -2,7 +2,6 @@
 #include "cli/ask.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,18 +40,10 @@ enum answer ask_on_terminal(struct terminal *terminal, const struct denial *deni
 
 int ask_find_program(struct arena *arena, struct settings *settings, struct cordon_error *err)
 {
-    string_list *candidates = &settings->ask_command_paths;
-    char path[PATH_MAX];
-
-    if (program_list_candidates(arena, environ, settings->ask_command, candidates) < 0)
+    if (program_find(arena, settings->ask_command, &settings->guarded, &settings->ask_command) == 0)
+        return 0;
+    if (errno == ENOMEM)
         return error_no_memory(err);
-    EACH(candidate, *candidates) {
-        if (!realpath(*candidate, path) || file_type_at(AT_FDCWD, path) != FILE_REGULAR || access(path, X_OK) < 0)
-            continue;
-        candidates->count = (size_t)(candidate - candidates->items) + 1;
-        settings->ask_command = arena_strdup(arena, path);
-        return settings->ask_command ? 0 : error_no_memory(err);
-    }
     return error_set(err, CORDON_E_USAGE,
                      "--ask-command %s is not a program that can be run; name an executable file, with no arguments",
                      settings->ask_command);

@@ -24,6 +24,7 @@ int cli_check(struct invocation *invocation)
     char buffer[PATH_MAX];
 
     if (parse_operands(invocation->operands, &wanted, &err) < 0 ||
+        cli_load_config(invocation->arena, &invocation->settings, &err) < 0 ||
         config_make_policy(invocation->arena, &invocation->settings, NULL, &policy, &err) < 0 ||
         config_resolve(policy, invocation->operands[1], &path, &err) < 0)
         return cli_fail(&err);
@@ -35,6 +36,7 @@ int cli_check(struct invocation *invocation)
         text_printf(&out, "{\"allowed\":%s,\"op\":\"%s\"", allowed ? "true" : "false", level_name(wanted));
         text_add_json_field(&out, "path", path);
         text_add_json_field(&out, "rule", verdict.rule->source);
+        text_add_json_field(&out, "file", verdict.rule->file);
         text_add_json_field(&out, "grant", grant);
         text_add(&out, "}\n");
         return cli_print(&out, !allowed);

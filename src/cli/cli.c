@@ -5,6 +5,7 @@
 
 #include "base/inherited.h"
 #include "base/spelling.h"
+#include "config/load.h"
 #include "cordon/cordon.h"
 
 #define RUN_USAGE                                                                                                      \
@@ -23,19 +24,33 @@
 static const struct subcommand_entry {
     const char *name;
     enum subcommand id;
+    int max_operands; /* -1 if it checks them itself. */
     int (*run)(struct invocation *invocation);
     const char *usage;
     const char *summary;
     const char *examples;
 } subcommands[] = {
-    { "run", FOR_RUN, cli_run, RUN_USAGE, "run a command confined", RUN_EXAMPLES },
-    { "check", FOR_CHECK, cli_check, "cordon check [OPTIONS] read|write PATH",
+    { "run", FOR_RUN, -1, cli_run, RUN_USAGE, "run a command confined", RUN_EXAMPLES },
+    { "check", FOR_CHECK, -1, cli_check, "cordon check [OPTIONS] read|write PATH",
       "say whether an access is allowed (exit 0) or denied (exit 1)", CHECK_EXAMPLE },
-    { "plan", FOR_PLAN, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
+    { "plan", FOR_PLAN, -1, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
       PLAN_EXAMPLE },
-    { "doctor", FOR_DOCTOR, cli_doctor, "cordon doctor [--json]",
+    { "doctor", FOR_DOCTOR, -1, cli_doctor, "cordon doctor [--json]",
       "try each back end, and say how to get what is missing",
       "  cordon doctor                                see what this host can enforce\n" },
+    { "init", FOR_INIT, 0, cli_init, "cordon init [--global]", "write a configuration file to start from",
+      "  cordon init                                  write .cordon.json in this project\n" },
+    { "trust", FOR_TRUST, 1, cli_trust, "cordon trust [--revoke] [FILE]",
+      "let this project's configuration allow more, as it now reads",
+      "  cordon trust                                 apply all of .cordon.json, until it changes\n" },
+    { "log", FOR_LOG, 0, cli_log, "cordon log [--last N] [--json]", "show what agents asked for, and what was decided",
+      "  cordon log --last 10                         see the latest decisions\n" },
+    { "mcp", FOR_SERVER, 0, cli_mcp, "cordon mcp [OPTIONS]",
+      "offer confined tools to an agent, by the Model Context Protocol",
+      "  cordon mcp --workspace ~/src/app             what an MCP client starts, on standard input and output\n" },
+    { "serve", FOR_SERVER, 0, cli_serve, "cordon serve [OPTIONS]",
+      "run commands and approvals for an agent harness, by JSON-RPC",
+      "  cordon serve                                 what a harness starts, on standard input and output\n" },
 };
 
 const char *cordon_version(void)
@@ -52,6 +67,22 @@ int cli_fail(const struct cordon_error *err)
     text_add(&line, "\n");
     text_write(&line, STDERR_FILENO);
     return EXIT_CORDON_FAILED;
+}
+
+int cli_load_config(struct arena *arena, struct settings *settings, struct cordon_error *err)
+{
+    AUTO_TEXT struct text lines = { 0 };
+
+    if (config_load(arena, NULL, settings, err) < 0)
+        return -1;
+    EACH(warning, settings->warnings) {
+        text_add(&lines, "cordon: warning: ");
+        text_add_visible(&lines, *warning);
+        text_add(&lines, "\n");
+    }
+    if (!settings->quiet)
+        text_write(&lines, STDERR_FILENO);
+    return 0;
 }
 
 int cli_print(const struct text *text, int status)
@@ -120,6 +151,10 @@ static int dispatch(const struct subcommand_entry *subcommand, char **arguments)
     options_parse((char **)copy.items, subcommand->id, &invocation);
     if (invocation.help)
         return print_help(subcommand);
+    for (int i = 0; !invocation.mistake.code && invocation.operands[i]; i++)
+        if (i == subcommand->max_operands)
+            error_format(&invocation.mistake, CORDON_E_USAGE, 0, "'%s' is one word too many; write `%s`",
+                         invocation.operands[i], subcommand->usage);
     /* `run` puts its mistakes in the report too. */
     if (invocation.mistake.code && subcommand->id != FOR_RUN)
         return cli_fail(&invocation.mistake);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "process/program.h"
 
 enum { EXIT_CORDON_FAILED = 125, EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
@@ -9,6 +10,17 @@ int cli_run(struct invocation *invocation);
 int cli_check(struct invocation *invocation);
 int cli_plan(struct invocation *invocation);
 int cli_doctor(struct invocation *invocation);
+int cli_init(struct invocation *invocation);
+int cli_trust(struct invocation *invocation);
+int cli_log(struct invocation *invocation);
+int cli_serve(struct invocation *invocation);
+int cli_mcp(struct invocation *invocation);
+
+/* `cordon run` for a server's job, whose configuration is loaded already. */
+int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command);
+
+/* Layers the configuration beneath the options, and prints its warnings. */
+int cli_load_config(struct arena *arena, struct settings *settings, struct cordon_error *err);
 
 /* Prints the error, and returns EXIT_CORDON_FAILED. */
 int cli_fail(const struct cordon_error *err);

@@ -6,12 +6,11 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fd.h"
-#include "base/path.h"
-#include "config/config.h"
+#include "base/store.h"
+#include "config/places.h"
 
 static loss_set read_seen(const char *path)
 {
@@ -20,21 +19,16 @@ static loss_set read_seen(const char *path)
 
     fd_read_small(AT_FDCWD, path, text, sizeof text);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
-            seen |= text_equal(line, loss_name(loss)) ? LOSS_BIT(loss) : 0;
+        seen |= loss_named(line);
     return seen;
 }
 
 /* If this fails, the user is only told again. */
-static void remember(char *path, loss_set told)
+static void remember(const char *path, loss_set told)
 {
     AUTO_TEXT struct text lines = { 0 };
 
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    store_make_parents(path);
     for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
         if (told & LOSS_BIT(loss))
             text_printf(&lines, "%s\n", loss_name(loss));
@@ -46,10 +40,8 @@ static void remember(char *path, loss_set told)
 void notice_new_losses(const struct plan *plan)
 {
     AUTO_TEXT struct text out = { 0 };
-    const char *directory = plan->lost ? config_state_directory(plan->policy) : NULL;
-    char path[PATH_MAX];
-    bool has_state = directory && path_join(path, directory, "losses-seen-1") == 0;
-    loss_set fresh = plan->lost & ~(has_state ? read_seen(path) : 0);
+    const char *path = plan->lost ? places_state_file(plan->policy->arena, "losses-seen-1") : NULL;
+    loss_set fresh = plan->lost & ~(path ? read_seen(path) : 0);
 
     if (!fresh)
         return;
@@ -58,6 +50,6 @@ void notice_new_losses(const struct plan *plan)
     text_add(&out, "; `cordon plan` and `cordon doctor` explain. This is said once.\n");
     text_write(&out, STDERR_FILENO);
     /* Inside another sandbox the attempt would be reported as that command's denial. */
-    if (has_state && !plan->host.is_nested)
+    if (path && !plan->host.is_nested)
         remember(path, fresh);
 }

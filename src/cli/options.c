@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/spelling.h"
-#include "plan/plan.h"
 
 struct option;
 typedef int setter(struct invocation *invocation, const struct option *option, const char *value,
@@ -61,12 +60,8 @@ static int add_variable(struct invocation *invocation, const struct option *opti
 static int add_rule(struct invocation *invocation, const struct option *option, const char *value,
                     struct cordon_error *err)
 {
-    struct rule_setting *rule = LIST_ADD(invocation->arena, invocation->settings.rules);
-
-    if (!rule)
-        return error_no_memory(err);
-    *rule = (struct rule_setting){ (enum level)option->where, value };
-    return 0;
+    struct rule_setting rule = { .level = (enum level)option->where, .text = value };
+    return settings_add_rule(invocation->arena, &invocation->settings, rule) < 0 ? error_no_memory(err) : 0;
 }
 
 static int refuse_value(const struct option *option, const char *value, const char *wanted, struct cordon_error *err)
@@ -77,24 +72,18 @@ static int refuse_value(const struct option *option, const char *value, const ch
 static int set_mode(struct invocation *invocation, const struct option *option, const char *value,
                     struct cordon_error *err)
 {
-    for (enum mode mode = MODE_WORKSPACE_WRITE; mode <= MODE_FULL_ACCESS; mode++) {
-        if (text_equal(value, mode_name(mode))) {
-            invocation->settings.mode = mode;
-            return 0;
-        }
-    }
+    invocation->settings.has_mode = settings_parse_mode(value, &invocation->settings.mode);
+    if (invocation->settings.has_mode)
+        return 0;
     return refuse_value(option, value, "workspace-write, read-only or danger-full-access", err);
 }
 
 static int set_backend(struct invocation *invocation, const struct option *option, const char *value,
                        struct cordon_error *err)
 {
-    for (enum backend_id backend = BACKEND_AUTO; backend < BACKEND_NONE; backend++) {
-        if (text_equal(value, backend_name(backend))) {
-            invocation->settings.backend = backend;
-            return 0;
-        }
-    }
+    invocation->settings.has_backend = settings_parse_backend(value, &invocation->settings.backend);
+    if (invocation->settings.has_backend)
+        return 0;
     return refuse_value(option, value, "auto, namespaces or landlock", err);
 }
 
@@ -113,35 +102,58 @@ static int set_timeout(struct invocation *invocation, const struct option *optio
     char *end;
     double seconds = strtod(value, &end);
 
-    if (*end || value[strspn(value, "0123456789.")] || !(seconds > 0 && seconds <= INT_MAX))
+    if (*end || value[strspn(value, "0123456789.")] ||
+        !settings_parse_seconds(seconds, &invocation->settings.timeout_ms))
         return refuse_value(option, value, "a number of seconds above 0, such as 30 or 0.5", err);
-    invocation->settings.timeout_ms = (int64_t)(seconds * 1000) + 1;
+    return 0;
+}
+
+static int read_number(const struct option *option, const char *value, const char *wanted, int *out,
+                       struct cordon_error *err)
+{
+    long number = strtol(value, NULL, 10);
+
+    if (!*value || value[strspn(value, "0123456789")] || number > INT_MAX)
+        return refuse_value(option, value, wanted, err);
+    *out = (int)number;
     return 0;
 }
 
 static int set_report_fd(struct invocation *invocation, const struct option *option, const char *value,
                          struct cordon_error *err)
 {
-    long number = strtol(value, NULL, 10);
-
-    if (!*value || value[strspn(value, "0123456789")] || number > INT_MAX)
-        return refuse_value(option, value, "the number of an open descriptor", err);
+    if (read_number(option, value, "the number of an open descriptor", &invocation->settings.report_fd, err) < 0)
+        return -1;
     invocation->settings.has_report_fd = true;
-    invocation->settings.report_fd = (int)number;
     return 0;
+}
+
+static int set_lifeline_fd(struct invocation *invocation, const struct option *option, const char *value,
+                           struct cordon_error *err)
+{
+    if (read_number(option, value, "the number of an open descriptor", &invocation->settings.lifeline_fd, err) < 0)
+        return -1;
+    invocation->settings.has_lifeline_fd = true;
+    return 0;
+}
+
+static int set_count(struct invocation *invocation, const struct option *option, const char *value,
+                     struct cordon_error *err)
+{
+    return read_number(option, value, "a whole number", field(invocation, option), err);
 }
 
 #define OWN(name) offsetof(struct invocation, name)
 #define SETTING(name) offsetof(struct invocation, settings.name)
 
 /* `check` and `plan` take every option of `run`, so that a command line can be asked about as it stands. */
-enum { POLICY = FOR_RUN | FOR_CHECK | FOR_PLAN, ALL = POLICY | FOR_DOCTOR };
+enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN, POLICY = ONE_RUN | FOR_SERVER, ALL = INT_MAX };
 
 /* clang-format off */
 static const struct option options[] = {
     { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN, "run STRING with bash -c (sh where there is no bash)" },
     { "--mode", "MODE", set_mode, 0, POLICY, "workspace-write (default), read-only or danger-full-access" },
-    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY, "the project (default: the working directory); also -w" },
+    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST, "the project (default: the working directory); also -w" },
     { "--write", "PATH", add_rule, LEVEL_WRITE, POLICY, "allow writing; repeatable, and takes * ? [a-z] **" },
     { "--read", "PATH", add_rule, LEVEL_READ, POLICY, "allow reading but not writing" },
     { "--hide", "PATH", add_rule, LEVEL_HIDE, POLICY, "allow neither" },
@@ -159,12 +171,19 @@ static const struct option options[] = {
     { "--no-proc", NULL, set_flag, SETTING(no_proc), POLICY, "keep the host's /proc" },
     { "--no-supervisor", NULL, set_flag, SETTING(no_supervisor), POLICY, "trap no calls, and so report no denials" },
     { "--watch-reads", NULL, set_flag, SETTING(watch_reads), POLICY, "report denied reads too (slower)" },
-    { "--ask", NULL, set_flag, SETTING(ask), POLICY, "pause at a denial and ask on the terminal" },
-    { "--ask-command", "PROGRAM", set_text, SETTING(ask_command), POLICY, "pause at a denial and ask PROGRAM; exit 0 allows" },
-    { "--report", "FILE", set_text, SETTING(report_path), POLICY, "write events to FILE as JSON Lines" },
-    { "--report-fd", "N", set_report_fd, 0, POLICY, "write them to descriptor N" },
+    { "--ask", NULL, set_flag, SETTING(ask), ONE_RUN, "pause at a denial and ask on the terminal" },
+    { "--ask-command", "PROGRAM", set_text, SETTING(ask_command), ONE_RUN, "pause at a denial and ask PROGRAM; exit 0 allows" },
+    { "--report", "FILE", set_text, SETTING(report_path), ONE_RUN, "write events to FILE as JSON Lines" },
+    { "--report-fd", "N", set_report_fd, 0, ONE_RUN, "write them to descriptor N" },
+    { "--lifeline-fd", "N", set_lifeline_fd, 0, ONE_RUN, "end the command when the pipe or socket N ends" },
+    { "--config", "FILE", set_text, SETTING(config_path), POLICY, "read FILE in place of the usual configuration" },
+    { "--no-config", NULL, set_flag, SETTING(no_config), POLICY, "read no configuration" },
+    { "--global", NULL, set_flag, OWN(global), FOR_INIT, "write the user's file rather than the project's" },
+    { "--force", NULL, set_flag, OWN(force), FOR_INIT, "replace a file that exists" },
+    { "--revoke", NULL, set_flag, OWN(revoke), FOR_TRUST, "take the trust back" },
+    { "--last", "N", set_count, OWN(last), FOR_LOG, "show only the latest N decisions" },
     { "--quiet", NULL, set_flag, SETTING(quiet), POLICY, "print nothing but errors" },
-    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR, "print JSON" },
+    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG, "print JSON" },
     { "--help", NULL, set_flag, OWN(help), ALL, "print this help; also -h" },
 };
 /* clang-format on */
@@ -215,6 +234,7 @@ static int check_together(const struct settings *settings, struct cordon_error *
     const char *pair = settings->best_effort && settings->require         ? "--best-effort and --require"
                        : settings->report_path && settings->has_report_fd ? "--report and --report-fd"
                        : settings->ask && settings->ask_command           ? "--ask and --ask-command"
+                       : settings->config_path && settings->no_config     ? "--config and --no-config"
                                                                           : NULL;
     return pair ? error_set(err, CORDON_E_USAGE, "%s exclude each other; give one", pair) : 0;
 }

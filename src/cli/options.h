@@ -10,6 +10,10 @@ enum subcommand {
     FOR_CHECK = 1 << 1,
     FOR_PLAN = 1 << 2,
     FOR_DOCTOR = 1 << 3,
+    FOR_SERVER = 1 << 4,
+    FOR_INIT = 1 << 5,
+    FOR_TRUST = 1 << 6,
+    FOR_LOG = 1 << 7,
 };
 
 struct invocation {
@@ -17,6 +21,8 @@ struct invocation {
     struct settings settings;
     const char *shell_string;
     bool json;
+    bool global, force, revoke;
+    int last;
     bool help;
     char **operands;             /* What follows the options, ending in NULL. */
     struct cordon_error mistake; /* The first one, if its code is not 0. Parsing goes on, to find --report. */

@@ -42,7 +42,7 @@ static bool is_in_force(const struct policy *policy, const struct rule *rule)
     return rule->pattern || policy_decide(policy, rule->path).rule == rule;
 }
 
-static void add_json(struct text *out, const struct plan *plan)
+static void add_json(struct text *out, const struct plan *plan, const struct settings *settings)
 {
     const struct policy *policy = plan->policy;
     const char *separator = "";
@@ -61,6 +61,13 @@ static void add_json(struct text *out, const struct plan *plan)
         text_add(out, socket == policy->sockets.items ? "" : ",");
         text_add_json(out, *socket);
     }
+    text_add(out, "],\"files\":[");
+    EACH(file, settings->files) {
+        text_printf(out, "%s{\"format\":\"%s\",\"trusted\":%s", file == settings->files.items ? "" : ",",
+                    file_format_name(file->format), file->is_trusted ? "true" : "false");
+        text_add_json_field(out, "path", file->path);
+        text_add(out, "}");
+    }
     text_add(out, "],\"rules\":[");
     EACH(entry, policy->rules) {
         const struct rule *rule = *entry;
@@ -70,13 +77,14 @@ static void add_json(struct text *out, const struct plan *plan)
         text_add_json_field(out, "path", rule->path);
         text_add_json_field(out, "pattern", rule->pattern);
         text_add_json_field(out, "source", rule->source);
+        text_add_json_field(out, "file", rule->file);
         text_printf(out, ",\"exists\":%s}", rule->type == FILE_ABSENT ? "false" : "true");
         separator = ",";
     }
     text_add(out, "]}\n");
 }
 
-static void add_text(struct text *out, const struct plan *plan)
+static void add_text(struct text *out, const struct plan *plan, const struct settings *settings)
 {
     const struct policy *policy = plan->policy;
 
@@ -87,6 +95,11 @@ static void add_text(struct text *out, const struct plan *plan)
     EACH(socket, policy->sockets) {
         text_add(out, "\nsocket:     ");
         text_add_visible(out, *socket);
+    }
+    EACH(file, settings->files) {
+        text_add(out, "\nconfig:     ");
+        text_add_visible(out, file->path);
+        text_printf(out, " (%s format%s)", file_format_name(file->format), file->is_trusted ? "" : ", not trusted");
     }
     text_printf(out, "\nlost:%s\n", plan->lost ? "" : "       nothing");
     loss_add_lines(out, plan->lost, "  ");
@@ -108,14 +121,15 @@ int cli_plan(struct invocation *invocation)
     struct cordon_error err;
     struct launch launch;
 
-    if (launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
+    if (cli_load_config(invocation->arena, &invocation->settings, &err) < 0 ||
+        launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
         return cli_fail(&err);
 
     struct policy *policy = launch.plan.policy;
     qsort(policy->rules.items, policy->rules.count, sizeof(const struct rule *), compare_rules);
     if (invocation->json)
-        add_json(&out, &launch.plan);
+        add_json(&out, &launch.plan, &invocation->settings);
     else
-        add_text(&out, &launch.plan);
+        add_text(&out, &launch.plan, &invocation->settings);
     return cli_print(&out, 0);
 }

@@ -5,8 +5,8 @@
 #include "cli/ask.h"
 #include "cli/cli.h"
 #include "cli/notice.h"
-#include "cli/report.h"
 #include "cli/summary.h"
+#include "process/report.h"
 
 enum { EXIT_KILLED = 128 + SIGKILL };
 
@@ -116,6 +116,8 @@ static int see_through(struct run *run)
     if ((has_terminal && terminal_start_relay(&run->terminal, &err) < 0) ||
         report_start(run->report_fd, &run->launch.plan, &err) < 0)
         return fail(run, &err, EXIT_CORDON_FAILED);
+    EACH(warning, run->settings.warnings)
+        report_config_warning(run->report_fd, *warning);
     if (!run->settings.quiet)
         notice_new_losses(&run->launch.plan);
     launch_release(&run->launch);
@@ -142,41 +144,63 @@ static int prepare_asking(struct arena *arena, struct run *run, struct cordon_er
     return settings->ask ? terminal_open(arena, &run->terminal, err) : 0;
 }
 
-int cli_run(struct invocation *invocation)
+/* The supervisor's threads may refer to it until the process exits. */
+static struct run only_run;
+
+static int begin(struct arena *arena, const struct settings *settings, struct cordon_error *err)
 {
-    /* The supervisor's threads may refer to it until the process exits. */
-    static struct run run;
-    struct command command = { invocation->shell_string ? NULL : invocation->operands, invocation->shell_string };
+    only_run.settings = *settings;
+    only_run.report_fd = only_run.terminal.real = only_run.terminal.slave = -1;
+    if (report_open(arena, &only_run.settings, &only_run.report_fd, err) < 0)
+        return -1;
+    only_run.settings.report_fd = only_run.report_fd;
+    return 0;
+}
+
+static int carry_out(struct arena *arena, const struct command *command)
+{
     struct cordon_error err;
-
-    run.settings = invocation->settings;
-    run.report_fd = run.terminal.real = run.terminal.slave = -1;
-    if (report_open(invocation->arena, &run.settings, &run.report_fd, &err) < 0)
-        return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
-    run.settings.report_fd = run.report_fd;
-    if (check_command(invocation, &err) < 0 || prepare_asking(invocation->arena, &run, &err) < 0)
-        return fail(&run, &err, EXIT_CORDON_FAILED);
-
-    const struct relayed_pipe *pipes = run.terminal.pipes;
+    const struct relayed_pipe *pipes = only_run.terminal.pipes;
     int relay_fds[RELAY_FD_COUNT] = { pipes[0].from, pipes[0].to, pipes[1].from, pipes[1].to };
     struct launch_request request = {
-        .settings = &run.settings,
-        .command = &command,
-        .report_fd = run.report_fd,
-        .terminal_fd = run.terminal.slave,
-        .relay_fds = run.terminal.slave < 0 ? NULL : relay_fds,
-        .private_terminal = run.terminal.real_path,
+        .settings = &only_run.settings,
+        .command = command,
+        .report_fd = only_run.report_fd,
+        .terminal_fd = only_run.terminal.slave,
+        .relay_fds = only_run.terminal.slave < 0 ? NULL : relay_fds,
+        .private_terminal = only_run.terminal.real_path,
     };
-    int status = launch_start(invocation->arena, &request, &run.launch, &err) < 0 ? fail(&run, &err, EXIT_CORDON_FAILED)
-                                                                                  : see_through(&run);
-    launch_end(&run.launch);
+    int status = launch_start(arena, &request, &only_run.launch, &err) < 0 ? fail(&only_run, &err, EXIT_CORDON_FAILED)
+                                                                           : see_through(&only_run);
+    launch_end(&only_run.launch);
     /* The real terminal passed the key on as a byte, so the rest of cordon's process group has had no signal. */
-    bool relayed_interrupt = run.outcome.signal == SIGINT && run.terminal.relayed_interrupt;
+    bool relayed_interrupt = only_run.outcome.signal == SIGINT && only_run.terminal.relayed_interrupt;
     if (relayed_interrupt)
         kill(0, SIGINT);
-    if (run.outcome.interrupted || relayed_interrupt)
+    if (only_run.outcome.interrupted || relayed_interrupt)
         watch_die_of_interrupt();
-    if (run.supervisor)
-        *invocation->arena = (struct arena){ 0 }; /* Likewise, so it is not freed. */
+    if (only_run.supervisor)
+        *arena = (struct arena){ 0 }; /* Likewise, so it is not freed. */
     return status;
+}
+
+int cli_run(struct invocation *invocation)
+{
+    struct command command = { .argv = invocation->shell_string ? NULL : invocation->operands,
+                               invocation->shell_string };
+    struct arena *arena = invocation->arena;
+    struct cordon_error err;
+
+    if (begin(arena, &invocation->settings, &err) < 0)
+        return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
+    if (check_command(invocation, &err) < 0 || cli_load_config(arena, &only_run.settings, &err) < 0 ||
+        prepare_asking(arena, &only_run, &err) < 0)
+        return fail(&only_run, &err, EXIT_CORDON_FAILED);
+    return carry_out(arena, &command);
+}
+
+int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command)
+{
+    struct cordon_error err;
+    return begin(arena, settings, &err) < 0 ? cli_fail(&err) : carry_out(arena, command);
 }

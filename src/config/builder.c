@@ -2,36 +2,18 @@
 #include "config/builder.h"
 
 #include <fcntl.h>
-#include <pwd.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "config/places.h"
 #include "config/repository.h"
 
 int builder_remember(struct builder *builder, string_list *list, const char *text)
 {
     return string_list_add(builder->arena, list, text) < 0 ? error_no_memory(builder->err) : 0;
-}
-
-/* Reads the file itself: getpwuid() would load libraries on every start. */
-static const char *account_home(struct arena *arena)
-{
-    char buffer[4096];
-    struct passwd entry;
-    struct passwd *found = NULL;
-    uid_t self = geteuid();
-    FILE *file = fopen("/etc/passwd", "rce");
-
-    if (!file)
-        return NULL;
-    while (fgetpwent_r(file, &entry, buffer, sizeof buffer, &found) == 0 && found->pw_uid != self) {
-    }
-    fclose(file);
-    return found ? arena_strdup(arena, found->pw_dir) : NULL;
 }
 
 /* Some systems mount the disk a second time: WSL, NixOS without lasting state, Silverblue, and toolbox containers. */
@@ -59,7 +41,7 @@ static int find_aliases(struct builder *builder)
 /* $HOME comes first, but ssh and others look in the account's home whatever $HOME says. */
 static int find_homes(struct builder *builder)
 {
-    const char *spellings[] = { getenv("HOME"), account_home(builder->arena) };
+    const char *spellings[] = { getenv("HOME"), places_account_home(builder->arena) };
     string_list *homes = &builder->policy->homes;
 
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
@@ -98,7 +80,7 @@ int builder_start(struct builder *builder)
     bool full_access = settings->mode == MODE_FULL_ACCESS;
     char cwd[PATH_MAX];
 
-    if (!getcwd(cwd, sizeof cwd))
+    if (settings->cwd ? path_copy(cwd, settings->cwd) < 0 : !getcwd(cwd, sizeof cwd))
         return error_from_errno(builder->err, CORDON_E_CWD, "cannot find the working directory");
     if (full_access)
         builder->policy = policy_new(builder->arena, LEVEL_WRITE, mode_name(settings->mode));
@@ -184,6 +166,7 @@ static int pin(struct builder *builder, const char *path, enum file_type type, c
         .origin = protection->origin,
         .kind = is_users ? RULE_PIN : RULE_GUARD,
         .source = is_users ? protection->source : "guard",
+        .file = protection->file,
     };
     return builder_add(builder, &(struct resolved){ .path = path, .type = type }, rule);
 }

@@ -58,7 +58,7 @@ int git_guard_global_references(struct builder *builder, const char *root);
 /* sockets.c */
 int sockets_add(struct builder *builder);
 
-/* rules.c: the user's rules. Those that pass through a symlink wait until all else is known. */
+/* rules.c: the user's rules. Those that pass through a symlink, or unhide, wait until all else is known. */
 struct linked_rule {
     struct resolved where;
     struct rule rule;

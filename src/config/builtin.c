@@ -178,7 +178,8 @@ static int add_secret(struct builder *builder, const char *base, const char *tex
     bool was_visible = policy_decide(builder->policy, where.path).level != LEVEL_HIDE;
     if (builder_add_protection(builder, &where, secret_rule) < 0)
         return -1;
-    if (where.type != FILE_DIRECTORY || policy_decide(builder->policy, where.path).rule->kind != RULE_SECRET)
+    struct verdict now = policy_decide(builder->policy, where.path);
+    if (where.type != FILE_DIRECTORY || now.level != LEVEL_HIDE)
         return 0;
     /* The public files are an exception to this rule alone, not to --strict or the user's --hide. */
     return add_secret_entries(builder, where.path, was_visible && text_equal(text, ".ssh"));
@@ -216,7 +217,8 @@ int builtin_guard_project(struct builder *builder, const char *directory)
 
 static int guard_startup_files(struct builder *builder, const char *home)
 {
-    bool expects_grants = builder->settings->ask || builder->settings->ask_command;
+    bool expects_grants =
+        builder->settings->ask || builder->settings->ask_command || builder->settings->guards_startup_files;
     char path[PATH_MAX];
 
     for (size_t i = 0; i < COUNT_OF(startup_files); i++) {

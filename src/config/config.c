@@ -45,7 +45,7 @@ static int add_workspace(struct builder *builder)
     if (policy->mode == MODE_FULL_ACCESS)
         return 0;
     if (policy_is_too_wide(policy, where.path)) {
-        if (policy->mode == MODE_READ_ONLY)
+        if (policy->mode == MODE_READ_ONLY || builder->settings->only_named_roots)
             return 0;
         return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
                          "the workspace %s is or holds the home directory, which is never writable by default; "
@@ -54,7 +54,7 @@ static int add_workspace(struct builder *builder)
     }
     if (builder_remember(builder, &builder->plantable, where.path) < 0 || builder_show_links(builder, &where) < 0)
         return -1;
-    if (policy->mode == MODE_READ_ONLY && !policy->strict)
+    if ((policy->mode == MODE_READ_ONLY && !policy->strict) || builder->settings->only_named_roots)
         return 0;
     struct rule rule = { .level = policy->mode == MODE_READ_ONLY ? LEVEL_READ : LEVEL_WRITE, .source = "workspace" };
     return builder_add(builder, &where, rule);
@@ -118,7 +118,7 @@ static int add_scratch(struct builder *builder)
     return 0;
 }
 
-/* A command that could rewrite the report, or the program that is asked, could approve itself. */
+/* A command that could rewrite the report, the configuration or a program that is asked could approve itself. */
 static int guard_own_files(struct builder *builder)
 {
     const struct settings *settings = builder->settings;
@@ -128,7 +128,7 @@ static int guard_own_files(struct builder *builder)
                              : settings->report_path;
     struct resolved where;
 
-    EACH(path, settings->ask_command_paths)
+    EACH(path, settings->guarded)
         if (builder_guard(builder, builder->policy->cwd, *path) < 0)
             return -1;
     if (!report || builder_resolve_typed(builder, report, &where) < 0 || where.type != FILE_REGULAR)
@@ -147,16 +147,19 @@ static int hide_terminal(struct builder *builder, const char *terminal)
 static int add_confinement(struct builder *builder, const char *terminal)
 {
     const struct settings *settings = builder->settings;
+    bool has_usual_roots = !settings->only_named_roots;
     linked_rules waiting = { 0 };
 
-    if (builtin_add_system(builder) < 0 || (!settings->no_git_root && git_widen(builder) < 0))
+    if (builtin_add_system(builder) < 0 || (has_usual_roots && !settings->no_git_root && git_widen(builder) < 0))
         return -1;
     if (settings->strict && add_scratch(builder) < 0)
         return -1;
-    if (!settings->strict && settings->mode == MODE_WORKSPACE_WRITE && add_shared_temporary(builder) < 0)
+    if (has_usual_roots && !settings->strict && settings->mode == MODE_WORKSPACE_WRITE &&
+        add_shared_temporary(builder) < 0)
         return -1;
-    if (rules_add(builder, &waiting) < 0 || builtin_add_secrets(builder) < 0 || builtin_add_guards(builder) < 0 ||
-        git_add_guards(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
+    if (rules_add(builder, &waiting) < 0 || (!settings->shows_secrets && builtin_add_secrets(builder) < 0) ||
+        builtin_add_guards(builder) < 0 || git_add_guards(builder) < 0 || guard_own_files(builder) < 0 ||
+        hide_terminal(builder, terminal) < 0)
         return -1;
     /* A rule that waited may have made the home directory writable. */
     if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))
@@ -229,13 +232,4 @@ int config_open_report(struct arena *arena, const struct settings *settings, int
         return error_from_errno(err, CORDON_E_REPORT, "cannot open the report %s", text);
     *out_fd = fd;
     return 0;
-}
-
-const char *config_state_directory(const struct policy *policy)
-{
-    const char *state = getenv("XDG_STATE_HOME");
-
-    if (state && *state == '/')
-        return arena_printf(policy->arena, "%s/cordon", state);
-    return policy->homes.count ? arena_printf(policy->arena, "%s/.local/state/cordon", policy->homes.items[0]) : NULL;
 }

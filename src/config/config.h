@@ -9,13 +9,10 @@ int config_make_policy(struct arena *arena, const struct settings *settings, con
                        struct cordon_error *err);
 
 int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,
-                            char ***out, struct cordon_error *err);
+                            bool in_english, char ***out, struct cordon_error *err);
 
 /* Resolves a path that the user typed: `~` is the home directory, and a relative path starts at `cwd`. */
 int config_resolve(const struct policy *policy, const char *text, const char **out, struct cordon_error *err);
 
 /* Opens the --report file. It refuses to follow a symlink that an earlier command could have planted. */
 int config_open_report(struct arena *arena, const struct settings *settings, int *out_fd, struct cordon_error *err);
-
-/* $XDG_STATE_HOME/cordon or its default, or NULL where there is no home directory. */
-const char *config_state_directory(const struct policy *policy);

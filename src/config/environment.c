@@ -16,6 +16,14 @@ static bool same_name(const char *a, const char *b)
     return length == strcspn(b, "=") && memcmp(a, b, length) == 0;
 }
 
+static bool matches_any(const string_list *patterns, const char *name)
+{
+    EACH(pattern, *patterns)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return false;
+}
+
 static int is_inherited(const struct settings *settings, const struct policy *policy, const char *entry)
 {
     if (settings->clear_env)
@@ -23,14 +31,13 @@ static int is_inherited(const struct settings *settings, const struct policy *po
     for (size_t i = 0; policy->strict && i < COUNT_OF(replaced_when_strict); i++)
         if (same_name(entry, replaced_when_strict[i]))
             return false;
-    EACH(pattern, settings->unset_env) {
-        const char *name = arena_strndup(policy->arena, entry, strcspn(entry, "="));
-        if (!name)
-            return -1;
-        if (fnmatch(*pattern, name, 0) == 0)
-            return false;
-    }
-    return true;
+    if (!settings->unset_env.count && !settings->only_env.count)
+        return true;
+    const char *name = arena_strndup(policy->arena, entry, strcspn(entry, "="));
+    if (!name)
+        return -1;
+    return !matches_any(&settings->unset_env, name) &&
+           (!settings->only_env.count || matches_any(&settings->only_env, name));
 }
 
 static int set(struct arena *arena, string_list *entries, const char *entry)
@@ -44,6 +51,22 @@ static int set(struct arena *arena, string_list *entries, const char *entry)
             entries->items[kept++] = *other;
     entries->count = kept;
     return string_list_add(arena, entries, entry);
+}
+
+/* LC_ALL would beat LC_MESSAGES, so its value moves to the variables that it stood for. */
+static int ask_for_english(struct arena *arena, string_list *entries)
+{
+    const char *all = NULL;
+    size_t kept = 0;
+
+    EACH(entry, *entries)
+        all = same_name(*entry, "LC_ALL") && (*entry)[strlen("LC_ALL=")] ? *entry + strlen("LC_ALL=") : all;
+    EACH(entry, *entries)
+        if (!same_name(*entry, "LANGUAGE") && !(all && text_starts_with(*entry, "LC_")))
+            entries->items[kept++] = *entry;
+    entries->count = kept;
+    return all && set(arena, entries, arena_printf(arena, "LANG=%s", all)) < 0 ? -1
+                                                                               : set(arena, entries, "LC_MESSAGES=C");
 }
 
 static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
@@ -65,15 +88,16 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
         if (entry && set(arena, out, entry) < 0)
             return -1;
     }
-    return LIST_ADD(arena, *out) ? 0 : -1;
+    return 0;
 }
 
 int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,
-                            char ***out, struct cordon_error *err)
+                            bool in_english, char ***out, struct cordon_error *err)
 {
     string_list entries = { 0 };
 
-    if (fill(settings, policy, inherited, &entries) < 0)
+    if (fill(settings, policy, inherited, &entries) < 0 ||
+        (in_english && ask_for_english(policy->arena, &entries) < 0) || !LIST_ADD(policy->arena, entries))
         return error_no_memory(err);
     *out = (char **)entries.items;
     return 0;

@@ -1,4 +1,4 @@
-/* The user's --write, --read and --hide rules, resolved and expanded. */
+/* The user's rules, resolved and expanded. */
 #include <fcntl.h>
 #include <string.h>
 
@@ -15,12 +15,28 @@ struct expansion {
     struct builder *builder;
     linked_rules *waiting;
     glob_patterns patterns;
+    linked_rules yielding; /* Hiding rules that wait to see what is unhidden. */
     int tracking_questions;
 };
 
+static bool only_takes_away(const struct rule *rule)
+{
+    return rule->level == LEVEL_HIDE || rule->kind == RULE_PIN;
+}
+
+static int postpone(struct builder *builder, linked_rules *list, const struct resolved *where, struct rule rule)
+{
+    struct linked_rule *linked = LIST_ADD(builder->arena, *list);
+
+    if (!linked)
+        return error_no_memory(builder->err);
+    *linked = (struct linked_rule){ *where, rule };
+    return 0;
+}
+
 static int commit(struct builder *builder, const struct resolved *where, struct rule rule)
 {
-    if (rule.level != LEVEL_HIDE && builder_show_links(builder, where) < 0)
+    if (!only_takes_away(&rule) && builder_show_links(builder, where) < 0)
         return -1;
     return rule.level == LEVEL_WRITE ? builder_add(builder, where, rule) : builder_add_protection(builder, where, rule);
 }
@@ -44,20 +60,11 @@ static int add_resolved(struct expansion *expansion, const struct resolved *wher
     if (rule.level == LEVEL_HIDE && !rule.pattern && where->type != FILE_ABSENT)
         rule.tracked = has_other_spelling(where->path) || (expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
                                                            repository_may_track(builder->arena, where->path));
-    if (rule.level == LEVEL_HIDE || !where->links.count)
+    if (rule.yields && !rule.pattern)
+        return postpone(builder, &expansion->yielding, where, rule);
+    if (only_takes_away(&rule) || (!where->links.count && !rule.unhides))
         return commit(builder, where, rule);
-
-    struct linked_rule *linked = LIST_ADD(builder->arena, *expansion->waiting);
-    if (!linked)
-        return error_no_memory(builder->err);
-    *linked = (struct linked_rule){ *where, rule };
-    return 0;
-}
-
-static int add_path(struct expansion *expansion, const char *base, const char *text, struct rule rule)
-{
-    struct resolved where;
-    return builder_resolve(expansion->builder, base, text, &where) < 0 ? -1 : add_resolved(expansion, &where, rule);
+    return postpone(builder, expansion->waiting, where, rule);
 }
 
 /* Drops `.` components, and `**` at the end, which a rule covers anyway. */
@@ -105,25 +112,68 @@ static int add_pattern(struct expansion *expansion, const struct resolved *base,
     *owner = (struct linked_rule){ *base, rule };
     *glob = (struct glob_pattern){ base->path, pattern, owner };
     rule.pattern = pattern;
-    return is_recursive ? 0 : add_resolved(expansion, base, rule);
+    return is_recursive || rule.unhides ? 0 : add_resolved(expansion, base, rule);
+}
+
+static struct rule rule_for(const struct builder *builder, const struct rule_setting *setting)
+{
+    bool is_demoted = setting->traits & TRAIT_ROOT && builder->policy->mode == MODE_READ_ONLY;
+
+    return (struct rule){
+        .level = is_demoted ? LEVEL_READ : setting->level,
+        .origin = ORIGIN_USER,
+        .kind = setting->traits & TRAIT_WITHHOLDS ? RULE_PIN : RULE_PLAIN,
+        .source = setting->source ? setting->source
+                                  : arena_printf(builder->arena, "--%s %s", level_name(setting->level), setting->text),
+        .file = setting->file,
+        .is_dominant = setting->traits & TRAIT_DOMINANT,
+        .unhides = setting->traits & TRAIT_UNHIDES,
+        .may_lapse = setting->traits & TRAIT_APPROVED,
+        .yields = setting->traits & TRAIT_YIELDS,
+    };
+}
+
+static int add_literal(struct expansion *expansion, const struct rule_setting *setting, const char *base,
+                       const char *text, struct rule rule)
+{
+    struct builder *builder = expansion->builder;
+    struct resolved where;
+
+    if (builder_resolve(builder, base, text, &where) < 0)
+        return setting->traits & TRAIT_APPROVED && builder->err->os_error == ELOOP ? 0 : -1;
+    if (setting->traits & TRAIT_APPROVED && where.links.count)
+        return 0;
+    /* In a file, "." means whatever the workspace is, which nobody chose to be the home directory. */
+    if (rule.level == LEVEL_WRITE && rule.file && base == setting->base && *text != '/' &&
+        policy_is_too_wide(builder->policy, where.path))
+        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
+                         "%s would make %s writable, which is or holds the home directory; "
+                         "change to a project's directory, or name one with --workspace",
+                         rule.source, where.path);
+    return add_resolved(expansion, &where, rule);
 }
 
 static int add_setting(struct expansion *expansion, const struct rule_setting *setting)
 {
     struct builder *builder = expansion->builder;
-    struct rule rule = { .level = setting->level, .origin = ORIGIN_USER };
+    struct rule rule = rule_for(builder, setting);
     struct resolved where;
     const char *text = setting->text;
     const char *base;
 
     if (builder_expand(builder->policy, &base, &text, builder->err) < 0)
         return -1;
+    if (setting->base && text == setting->text)
+        base = setting->base;
+    if (!rule.source)
+        return error_no_memory(builder->err);
+    if (setting->traits & (TRAIT_LITERAL | TRAIT_APPROVED))
+        return add_literal(expansion, setting, base, text, rule);
     const char *pattern = text;
     for (size_t length; (length = path_component(&pattern)) && !pattern_has_wildcard(pattern, length);)
         pattern += length;
     char *literal = arena_strndup(builder->arena, text, (size_t)(pattern - text));
-    rule.source = arena_printf(builder->arena, "--%s %s", level_name(setting->level), setting->text);
-    if (!literal || !rule.source)
+    if (!literal)
         return error_no_memory(builder->err);
     pattern_unescape(literal);
 
@@ -139,7 +189,7 @@ static int add_setting(struct expansion *expansion, const struct rule_setting *s
         return error_set(builder->err, CORDON_E_PATTERN, "%s: %s; correct it, or escape the character with \\",
                          rule.source, problem);
     if (!*pattern)
-        return add_path(expansion, base, literal, rule);
+        return add_literal(expansion, setting, base, literal, rule);
     return builder_resolve(builder, base, literal, &where) < 0 ? -1 : add_pattern(expansion, &where, pattern, rule);
 }
 
@@ -150,7 +200,7 @@ static int add_match(struct expansion *expansion, const struct glob_match *match
     struct rule rule = owner->rule;
     struct resolved where;
 
-    if (match->unlisted && rule.level == LEVEL_WRITE)
+    if (match->unlisted && (rule.level == LEVEL_WRITE || rule.unhides))
         return 0;
     if (match->unlisted && rule.level == LEVEL_READ)
         rule.kind = RULE_PIN;
@@ -163,6 +213,33 @@ static int add_match(struct expansion *expansion, const struct glob_match *match
         *inherited = *link;
     }
     return add_resolved(expansion, &where, rule);
+}
+
+/* A link could have been planted, so a rule that passes through one sets nothing aside. */
+static const struct rule *unhiding_rule(const linked_rules *waiting, const char *path)
+{
+    EACH(linked, *waiting)
+        if (linked->rule.unhides && !linked->where.links.count && path_within(path, linked->where.path))
+            return &linked->rule;
+    return NULL;
+}
+
+/* One that is set aside still has to beat its own pattern, which stays in force for new files. */
+static int add_yielding(struct expansion *expansion)
+{
+    EACH(hiding, expansion->yielding) {
+        const struct rule *unhiding = unhiding_rule(expansion->waiting, hiding->where.path);
+        if (!unhiding && commit(expansion->builder, &hiding->where, hiding->rule) < 0)
+            return -1;
+        if (unhiding && hiding->rule.from_pattern && !hiding->where.links.count) {
+            struct rule rule = *unhiding;
+            rule.from_pattern = true;
+            rule.named_depth = path_depth(hiding->where.path) - 1;
+            if (postpone(expansion->builder, expansion->waiting, &hiding->where, rule) < 0)
+                return -1;
+        }
+    }
+    return 0;
 }
 
 int rules_add(struct builder *builder, linked_rules *waiting)
@@ -181,7 +258,7 @@ int rules_add(struct builder *builder, linked_rules *waiting)
     EACH(linked, *waiting)
         if (linked->rule.level == LEVEL_WRITE && builder_remember(builder, &builder->plantable, linked->where.path) < 0)
             return -1;
-    return 0;
+    return add_yielding(&expansion);
 }
 
 static int add_linked(struct builder *builder, const struct linked_rule *linked)
@@ -190,6 +267,8 @@ static int add_linked(struct builder *builder, const struct linked_rule *linked)
     struct verdict now = policy_decide(builder->policy, where->path);
     struct rule rule = linked->rule;
 
+    if (rule.unhides && now.level != LEVEL_HIDE)
+        return 0;
     if (builder_note_repositories(builder, where) < 0)
         return -1;
     const struct link *link = builder_planted_link(builder, where);

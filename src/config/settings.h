@@ -18,23 +18,69 @@ enum backend_id {
 
 enum network_setting { NETWORK_DEFAULT, NETWORK_OFF, NETWORK_ON };
 
+enum rule_trait {
+    TRAIT_WITHHOLDS = 1 << 0, /* With LEVEL_READ: it takes writing away, and shows nothing that is hidden. */
+    TRAIT_UNHIDES = 1 << 1,   /* With LEVEL_READ: it shows what is hidden, and takes no writing away. */
+    TRAIT_DOMINANT = 1 << 2,  /* It beats more specific rules too. */
+    TRAIT_YIELDS = 1 << 3,    /* A rule that unhides beats it, even a less specific one. */
+    TRAIT_ROOT = 1 << 4,      /* It stands in for the workspace, so it is writable only in workspace-write. */
+    TRAIT_LITERAL = 1 << 5,   /* It is no pattern. */
+    TRAIT_APPROVED = 1 << 6,  /* A canonical path. It lapses if a symlink has since come into it. */
+};
+
 struct rule_setting {
     enum level level;
     const char *text;
+    unsigned traits;
+    const char *base;   /* Where a relative path starts, or NULL for the working directory. */
+    const char *source; /* These two are NULL for an option. */
+    const char *file;
+};
+
+enum approval_mode { APPROVAL_AUTO_REVIEW, APPROVAL_HUMAN, APPROVAL_ALLOW_ALL, APPROVAL_INVALID };
+
+enum { DEFAULT_REVIEW_TIMEOUT_MS = 90000 };
+
+struct review_settings {
+    const char *model; /* NULL for the agent's own, as is the next. */
+    const char *thinking_level;
+    string_list command;
+    int64_t timeout_ms; /* Negative if a file gave a bad one. */
+};
+
+enum file_format { FORMAT_CORDON, FORMAT_PI_SETTINGS, FORMAT_PI_SANDBOX, FORMAT_FS_SANDBOX };
+
+struct config_file {
+    const char *path;
+    enum file_format format;
+    bool is_trusted;
 };
 
 struct settings {
     enum mode mode;
     const char *workspace;
+    const char *cwd; /* Canonical, where it is not the process's own. */
     LIST_OF(struct rule_setting) rules;
     bool strict;
     bool no_git_root;
+    bool only_named_roots; /* Neither the workspace nor the temporary directories have a rule of their own. */
+    bool shows_secrets;
     enum network_setting network;
     string_list allow_sockets;
+    string_list guarded; /* Absolute paths of configuration, and of programs that approve. */
+    bool guards_startup_files;
+
+    /* What was set before danger-full-access was, and so is no reason to refuse that mode. */
+    struct {
+        size_t rules;
+        bool strict, network;
+    } waived;
 
     string_list env; /* "K=V", or "K" to keep the caller's value. */
     string_list unset_env;
     bool clear_env;
+    string_list only_env;    /* If there are any, only the variables that match these are inherited. */
+    bool wants_plain_errors; /* Where denials are not recorded, messages must be English to be recognised. */
     int64_t timeout_ms;
 
     enum backend_id backend;
@@ -45,10 +91,47 @@ struct settings {
     bool watch_reads;
     bool ask;
     const char *ask_command;
-    string_list ask_command_paths; /* Each place where the search for it looks, up to the one that has it. */
+
+    enum approval_mode approval_mode;
+    struct review_settings review;
+    string_list runner_command;
+    string_list runner_failure_signatures;
+    int64_t probe_timeout_ms;
 
     const char *report_path;
     bool has_report_fd;
     int report_fd;
+    bool has_lifeline_fd;
+    int lifeline_fd;
     bool quiet;
+
+    /* Only options set these. */
+    bool has_mode, has_backend;
+    const char *config_path;
+    bool no_config;
+
+    /* What loading found. */
+    LIST_OF(struct config_file) files;
+    const char *mode_source; /* The file or option that changed the mode last, or NULL. */
+    const char *save_path;   /* Where a rule can be saved so that these settings would have it, or NULL. */
+    string_list warnings;
 };
+
+const char *backend_name(enum backend_id backend);
+const char *approval_mode_name(enum approval_mode mode);
+const char *file_format_name(enum file_format format);
+
+/* These return false for a name that they do not know. */
+bool settings_parse_mode(const char *name, enum mode *out);
+bool settings_parse_backend(const char *name, enum backend_id *out);
+bool settings_parse_seconds(double seconds, int64_t *out_ms);
+
+/* Whether `mode` allows something that `other` does not. */
+bool mode_is_wider(enum mode mode, enum mode other);
+/* Notes that danger-full-access was chosen after, and so in spite of, all that `earlier` restricts. */
+void settings_waive(struct settings *settings, const struct settings *earlier);
+
+int settings_add_rule(struct arena *arena, struct settings *settings,
+                      struct rule_setting rule); /* -1 without memory. */
+/* A copy whose lists can grow without harm to the original. It shares the strings. */
+struct settings settings_share(const struct settings *settings);

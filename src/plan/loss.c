@@ -51,6 +51,14 @@ static void add_joined(struct text *out, loss_set set, const char *separator, co
     }
 }
 
+loss_set loss_named(const char *name)
+{
+    for (enum loss loss = 0; name && loss < LOSS_COUNT; loss++)
+        if (text_equal(name, loss_name(loss)))
+            return LOSS_BIT(loss);
+    return 0;
+}
+
 void loss_add_names(struct text *out, loss_set set)
 {
     add_joined(out, set, ", ", "");
@@ -61,6 +69,16 @@ void loss_add_json(struct text *out, loss_set set)
     text_add(out, "[");
     add_joined(out, set, ",", "\"");
     text_add(out, "]");
+}
+
+json_t *loss_list(loss_set set)
+{
+    json_t *list = json_array();
+
+    for (enum loss loss = 0; loss < LOSS_COUNT; loss++)
+        if (set & LOSS_BIT(loss))
+            json_array_append_new(list, json_string(loss_name(loss)));
+    return list;
 }
 
 void loss_add_lines(struct text *out, loss_set set, const char *indent)

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/text.h"
+#include "base/value.h"
 
 enum loss {
     LOSS_PID_ISOLATION,
@@ -30,8 +30,10 @@ typedef unsigned loss_set;
 #define LOSS_BIT(loss) (1U << (loss))
 
 const char *loss_name(enum loss loss);
+loss_set loss_named(const char *name); /* Empty for an unknown one. */
 
 void loss_add_names(struct text *out, loss_set set); /* "a, b" */
 void loss_add_json(struct text *out, loss_set set);  /* ["a","b"] */
+json_t *loss_list(loss_set set);
 /* A line for each: what it means, and what would bring the protection back. */
 void loss_add_lines(struct text *out, loss_set set, const char *indent);

@@ -10,16 +10,6 @@ struct audit {
     struct cordon_error *err;
 };
 
-const char *backend_name(enum backend_id backend)
-{
-    static const char *const names[] = {
-        [BACKEND_AUTO] = "auto",         [BACKEND_NAMESPACES] = "namespaces", [BACKEND_LANDLOCK] = "landlock",
-        [BACKEND_SEATBELT] = "seatbelt", [BACKEND_WINDOWS] = "windows",       [BACKEND_RUNNER] = "runner",
-        [BACKEND_NONE] = "none",
-    };
-    return names[backend];
-}
-
 bool plan_has_writable_ancestor(const struct plan *plan, const struct node *node)
 {
     for (node = node->parent; node; node = node->parent)
@@ -56,11 +46,16 @@ static int audit_full_access(const struct audit *audit)
     static const char why[] = "danger-full-access confines nothing; choose another mode";
     const struct settings *settings = audit->settings;
 
-    EACH(rule, settings->rules)
-        if (rule->level != LEVEL_WRITE)
-            return cannot_enforce(audit, LOSS_USER_RULES, rule->level == LEVEL_HIDE ? "--hide" : "--read", why);
-    if (settings->strict || settings->network == NETWORK_OFF)
-        return cannot_enforce(audit, LOSS_USER_RULES, settings->strict ? "--strict" : "--net off", why);
+    for (size_t i = settings->waived.rules; i < settings->rules.count; i++) {
+        const struct rule_setting *rule = &settings->rules.items[i];
+        const char *option = rule->level == LEVEL_HIDE ? "--hide" : "--read";
+        if (rule->level != LEVEL_WRITE && !(rule->traits & TRAIT_UNHIDES))
+            return cannot_enforce(audit, LOSS_USER_RULES, rule->source ? rule->source : option, why);
+    }
+    if (settings->strict && !settings->waived.strict)
+        return cannot_enforce(audit, LOSS_USER_RULES, "--strict", why);
+    if (settings->network == NETWORK_OFF && !settings->waived.network)
+        return cannot_enforce(audit, LOSS_USER_RULES, "--net off", why);
     return 0;
 }
 
@@ -102,7 +97,7 @@ static int audit_absent_write(const struct audit *audit, const struct node *node
 {
     enum level around = level_of_existing_parent(audit->plan, node);
 
-    if (around == LEVEL_WRITE || (around == LEVEL_READ && audit->plan->supervised))
+    if (rule->may_lapse || around == LEVEL_WRITE || (around == LEVEL_READ && audit->plan->supervised))
         return 0;
     return cannot_enforce(audit, LOSS_USER_RULES, rule->source, "the path does not exist; create it first");
 }

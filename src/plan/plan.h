@@ -108,8 +108,6 @@ struct plan {
 int plan_make(struct policy *policy, const struct settings *settings, const struct host *host, struct plan *out,
               struct cordon_error *err);
 
-const char *backend_name(enum backend_id backend);
-
 /* For the parts of src/plan. The first two fail only when memory runs out. */
 int plan_mounts(struct plan *plan);
 int plan_landlock(struct plan *plan, bool expects_grants);

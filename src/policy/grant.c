@@ -20,8 +20,8 @@ void grant_add_advice(struct text *out, enum level wanted, const struct rule *ru
     const char *path = grant ? grant : rule->path;
 
     /* At the same path the stricter of the user's rules wins, so a further option would not help. */
-    if (rule->origin == ORIGIN_USER && (rule->pattern || text_equal(path, rule->path))) {
-        text_add(out, "allow it by dropping that option");
+    if (rule->origin == ORIGIN_USER && (rule->pattern || rule->is_dominant || text_equal(path, rule->path))) {
+        text_printf(out, "allow it by dropping that %s", rule->file ? "rule" : "option");
         return;
     }
     if (!grant && !rule->path[1]) {

@@ -115,6 +115,11 @@ bool rule_is_system(const struct rule *rule)
     return rule->kind >= RULE_DEV && rule->kind <= RULE_SHARED_MEMORY;
 }
 
+static bool rule_is_private(const struct rule *rule)
+{
+    return rule_is_system(rule) || rule->kind == RULE_SCRATCH;
+}
+
 bool rule_is_temporary(const struct rule *rule)
 {
     return rule->kind == RULE_TEMPORARY || rule->kind == RULE_SHARED_MEMORY || rule->kind == RULE_SCRATCH;
@@ -123,15 +128,24 @@ bool rule_is_temporary(const struct rule *rule)
 /* Between two rules at the same path. */
 static bool outranks(const struct rule *rule, const struct rule *other)
 {
+    if (rule->origin == other->origin && rule->unhides != other->unhides)
+        return rule->unhides;
+    if (rule->origin == other->origin && rule->level != other->level)
+        return rule->level < other->level;
     if (rule->origin == other->origin)
-        return rule->level < other->level ||
-               (rule->level == other->level && other->from_pattern && !rule->from_pattern);
+        return rule->is_dominant != other->is_dominant ? rule->is_dominant : other->from_pattern && !rule->from_pattern;
 
     const struct rule *later = rule->origin > other->origin ? rule : other;
     const struct rule *earlier = later == rule ? other : rule;
     bool is_protection = earlier->origin == ORIGIN_BUILTIN && earlier->kind != RULE_PLAIN;
     bool later_wins = !(later->from_pattern && is_protection && later->level > earlier->level);
     return later_wins == (later == rule);
+}
+
+/* A guard yields only to what is harder to lift. A file with two protections is not the deputy's to replace. */
+static int firmness(const struct rule *limit)
+{
+    return limit->is_dominant ? 3 : limit->kind == RULE_GUARD ? 2 : limit->kind == RULE_PIN;
 }
 
 int policy_add(struct policy *policy, const struct rule *rule)
@@ -151,10 +165,10 @@ int policy_add(struct policy *policy, const struct rule *rule)
         *listed = copy;
         return 0;
     }
-    const struct rule **slot = rule_is_guard(rule) || rule->kind == RULE_PIN ? &node->limit : &node->rule;
-    /* A file that is guarded for two reasons is no longer the deputy's to replace. */
-    if (!*slot || outranks(copy, *slot) || ((*slot)->kind == RULE_GIT_CONFIG && rule->kind == RULE_GUARD))
-        *slot = copy;
+    if (!rule_is_guard(rule) && rule->kind != RULE_PIN)
+        node->rule = !node->rule || outranks(copy, node->rule) ? copy : node->rule;
+    else if (!node->limit || firmness(copy) > firmness(node->limit))
+        node->limit = copy;
     return 0;
 }
 
@@ -200,16 +214,33 @@ static bool lifts(const struct rule *rule, size_t depth, struct ranked protectio
            (depth > protection.depth || outranks(rule, protection.rule));
 }
 
+/* The stricter of two rules that beat whatever is beneath them. */
+static const struct rule *lower_ceiling(const struct rule *ceiling, const struct rule *rule)
+{
+    return rule && rule->is_dominant && (!ceiling || rule->level < ceiling->level) ? rule : ceiling;
+}
+
+/* In place of the rule for one of the sandbox's own file systems, the user's would bring in the host's. */
+static void withhold(struct ranked *best, struct ranked limit)
+{
+    if (limit.rule && best->rule->level != LEVEL_HIDE &&
+        (rule_is_guard(limit.rule) || !rule_is_private(best->rule) || limit.depth > best->depth))
+        consider(best, limit.rule, limit.depth);
+}
+
 struct verdict policy_decide(const struct policy *policy, const char *path)
 {
     struct ranked best = { policy->root->rule, 0 };
     struct ranked limit = { 0 };
     struct ranked secret = { 0 };
+    struct ranked withholding = { 0 };
+    const struct rule *ceiling = NULL;
     const char *rest = path;
     size_t depth = 0;
 
     for (const struct node *node = policy->root; node; depth++) {
-        consider(&limit, node->limit, depth);
+        bool is_users = node->limit && !rule_is_guard(node->limit);
+        consider(is_users ? &withholding : &limit, node->limit, depth);
         if (lifts(node->rule, depth, limit))
             limit.rule = NULL;
         if (lifts(node->rule, depth, secret))
@@ -218,18 +249,25 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
             secret = (struct ranked){ node->rule, depth };
         if (!strays_into(node->rule, secret))
             consider(&best, node->rule, depth);
+        ceiling = lower_ceiling(lower_ceiling(ceiling, node->rule), node->limit);
         size_t length = path_component(&rest);
         node = length ? find_child(policy, node, rest, length) : NULL;
         rest += length;
     }
-    EACH(pattern, policy->patterns)
-        if (compare_with_pattern(*pattern, path) == PATTERN_COVERS && !strays_into(*pattern, secret))
-            consider(&best, *pattern, path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
+    EACH(pattern, policy->patterns) {
+        if (compare_with_pattern(*pattern, path) != PATTERN_COVERS || strays_into(*pattern, secret))
+            continue;
+        consider((*pattern)->kind == RULE_PIN ? &withholding : &best, *pattern,
+                 path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
+        ceiling = lower_ceiling(ceiling, *pattern);
+    }
     assert(best.rule); /* "/" always has one. */
     if (strays_into(best.rule, limit))
         best = limit;
-    if (best.rule->level != LEVEL_HIDE)
-        consider(&best, limit.rule, limit.depth);
+    withhold(&best, withholding);
+    withhold(&best, limit);
+    if (ceiling && ceiling->level < best.rule->level && !best.rule->unhides && !rule_is_private(best.rule))
+        best.rule = ceiling;
     return (struct verdict){ best.rule->level, best.rule };
 }
 
@@ -259,13 +297,29 @@ const struct node *policy_child(const struct policy *policy, const struct node *
     return find_child(policy, parent, name, strlen(name));
 }
 
-const struct node *policy_find(const struct policy *policy, const char *path)
+/* Leaves in `*path` what has no node. */
+static const struct node *descend(const struct policy *policy, const char **path)
 {
     const struct node *node = policy->root;
 
-    for (size_t length; node && (length = path_component(&path)); path += length)
-        node = find_child(policy, node, path, length);
+    for (size_t length; (length = path_component(path)); *path += length) {
+        const struct node *child = find_child(policy, node, *path, length);
+        if (!child)
+            break;
+        node = child;
+    }
     return node;
+}
+
+const struct node *policy_deepest(const struct policy *policy, const char *path)
+{
+    return descend(policy, &path);
+}
+
+const struct node *policy_find(const struct policy *policy, const char *path)
+{
+    const struct node *node = descend(policy, &path);
+    return *path ? NULL : node;
 }
 
 const struct rule *policy_protection_below(const struct policy *policy, const char *path)

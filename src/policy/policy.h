@@ -19,7 +19,7 @@ enum rule_kind {
     /* These three only take write access away: they never reveal what another rule hides. */
     RULE_GUARD,
     RULE_GIT_CONFIG, /* A guard that the deputy may replace with harmless content. */
-    RULE_PIN,        /* Holds in place a symlink or a locked directory on the way to the user's protected path. */
+    RULE_PIN,        /* The user's. It also holds a symlink or a locked directory on the way to a protected path. */
     /* These are the sandbox's own where it has a mount namespace. */
     RULE_DEV,
     RULE_DEVICE,
@@ -33,6 +33,7 @@ struct rule {
     const char *path;
     const char *pattern; /* If set, the rule is about whatever matches this beneath `path`, now or later. */
     const char *source;  /* Where it came from, as users see it: "workspace", "guard", "--hide .env". */
+    const char *file;    /* The configuration file that has it, or NULL. */
     enum level level;
     enum origin origin;
     enum rule_kind kind;
@@ -41,6 +42,10 @@ struct rule {
     bool from_pattern;   /* A wildcard never lifts a guard or shows a secret. */
     size_t named_depth;  /* For those, the depth of the directory before the first wildcard. */
     bool tracked;        /* A mask will not do: git tracks it and would see a change, or it has other spellings. */
+    bool is_dominant;    /* It beats more specific rules that allow more. */
+    bool unhides;        /* It beats the user's hiding rules, those at its own path and dominant ones too. */
+    bool may_lapse;      /* It was approved earlier, and is no reason to refuse a run if its path has gone. */
+    bool yields;         /* It is left out where a rule that unhides covers it. */
 };
 
 struct verdict {
@@ -91,6 +96,8 @@ struct verdict policy_decide(const struct policy *policy, const char *path);
 /* A rule that withholds writing somewhere strictly beneath `path`, or NULL. A literal rule is preferred. */
 const struct rule *policy_protection_below(const struct policy *policy, const char *path);
 const struct node *policy_find(const struct policy *policy, const char *path);
+/* The node of the path, or of its nearest ancestor that has one. */
+const struct node *policy_deepest(const struct policy *policy, const char *path);
 const struct node *policy_child(const struct policy *policy, const struct node *parent, const char *name);
 
 /* Whether this is "/", a home directory or an ancestor of one. */

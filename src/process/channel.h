@@ -24,7 +24,7 @@ struct message {
     enum message_type type;
     int value;
     int os_error;
-    bool timed_out;
+    bool timed_out, aborted;
     const struct step *step; /* The keeper is a fork, so its constants have the same addresses. */
     size_t failed_mount;
 };

@@ -2,7 +2,6 @@
 #include "process/keeper.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <sched.h>
 #include <string.h>
@@ -28,7 +27,7 @@ struct keeper {
     pid_t self, command;
     pid_t callers_group;
     int status;
-    bool command_ended, timed_out;
+    bool command_ended, timed_out, aborted;
     struct reaper_asked asked;
 
     /* The command's process shares memory, errno included, until it execs; the stages make the two take turns. */
@@ -210,14 +209,6 @@ static bool reap(struct keeper *keeper)
     return pid == 0;
 }
 
-static int milliseconds_until(int64_t deadline_ms)
-{
-    if (!deadline_ms)
-        return -1;
-    int64_t left = deadline_ms - clock_now_ms();
-    return left < 0 ? 0 : left > INT_MAX ? INT_MAX : (int)left;
-}
-
 static void ask_to_end(struct keeper *keeper)
 {
     if (!keeper->orders->backend->keeper_is_init) {
@@ -229,20 +220,29 @@ static void ask_to_end(struct keeper *keeper)
     keeper->timed_out = true;
 }
 
-/* After a time-out everything gets SIGTERM and a moment to clean up; git, for one, removes its locks. */
+/* After a time-out or an abort, everything gets SIGTERM and a moment to clean up; git, for one, removes its locks. */
 static void await_command(struct keeper *keeper)
 {
-    struct pollfd events[] = { { keeper->child_signals, POLLIN, 0 }, { keeper->orders->channel, POLLIN, 0 } };
+    struct pollfd events[] = {
+        { keeper->child_signals, POLLIN, 0 },
+        { keeper->orders->channel, POLLIN, 0 },
+        { keeper->orders->lifeline_fd, POLLIN, 0 },
+    };
     int64_t deadline_ms = keeper->orders->timeout_ms ? clock_now_ms() + keeper->orders->timeout_ms : 0;
 
     while (!keeper->command_ended || keeper->timed_out) {
-        if (poll(events, COUNT_OF(events), milliseconds_until(deadline_ms)) < 0 && errno != EINTR)
+        if (poll(events, COUNT_OF(events), clock_wait_ms(deadline_ms)) < 0 && errno != EINTR)
             return;
         if (events[1].revents)
             forward_signal(keeper);
         if (events[0].revents && !reap(keeper))
             return;
-        bool is_due = milliseconds_until(deadline_ms) == 0;
+        if (events[2].revents) {
+            events[2].fd = -1;
+            keeper->aborted = !keeper->timed_out && !keeper->command_ended;
+            deadline_ms = keeper->aborted ? clock_now_ms() : deadline_ms;
+        }
+        bool is_due = clock_wait_ms(deadline_ms) == 0;
         if (is_due && (keeper->timed_out || keeper->command_ended))
             return;
         if (is_due)
@@ -281,5 +281,6 @@ void keeper_main(const struct keeper_orders *orders)
     finish(&keeper, &(struct message){ .type = MESSAGE_EXITED,
                                        .value = keeper.status,
                                        .os_error = keeper.os_error,
-                                       .timed_out = keeper.timed_out });
+                                       .timed_out = keeper.timed_out && !keeper.aborted,
+                                       .aborted = keeper.aborted });
 }

@@ -121,14 +121,16 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     struct sandbox *sandbox = &launch->sandbox;
     const struct plan *plan = &launch->plan;
     const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(plan);
+    bool in_english = request->settings->wants_plain_errors && plan->lost & LOSS_BIT(LOSS_DENIAL_RECORDS);
     char **envp;
 
     *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
     launch->orders.backend = backend;
     if (plan->supervised && check_descriptors(launch, err) < 0)
         return -1;
-    if (request->command && (config_make_environment(request->settings, plan->policy, environ, &envp, err) < 0 ||
-                             program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
+    if (request->command &&
+        (config_make_environment(request->settings, plan->policy, environ, in_english, &envp, err) < 0 ||
+         program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
         return -1;
     if ((plan->scratch_on_host && make_scratch(launch, err) < 0) ||
         (backend->prepare && backend->prepare(sandbox, err) < 0) || fork_keeper(request, launch, err) < 0)
@@ -212,6 +214,20 @@ static int make_plan(struct arena *arena, const struct launch_request *request, 
     return plan_make(policy, settings, host, &launch->plan, err);
 }
 
+static int keep_lifeline(const struct settings *settings, struct cordon_error *err)
+{
+    int fd = settings->lifeline_fd;
+    struct stat status;
+
+    if (!settings->has_lifeline_fd)
+        return 0;
+    if (fd <= STDERR_FILENO || fstat(fd, &status) < 0 || !(S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) ||
+        fcntl(fd, F_SETFD, FD_CLOEXEC) < 0)
+        return error_set(err, CORDON_E_USAGE,
+                         "--lifeline-fd %d is no open pipe or socket above the standard streams; pass one", fd);
+    return 0;
+}
+
 int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
                  struct cordon_error *err)
 {
@@ -224,12 +240,13 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,
         .timeout_ms = request->settings->timeout_ms,
+        .lifeline_fd = request->settings->has_lifeline_fd ? request->settings->lifeline_fd : -1,
         .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,
         .terminal_fd = request->terminal_fd,
         .report_fd = request->report_fd,
         .last_words = last_words,
     };
-    if (inherited_find(arena, &out->inherited, err) < 0)
+    if (keep_lifeline(request->settings, err) < 0 || inherited_find(arena, &out->inherited, err) < 0)
         return -1;
     backend_survey(&out->inherited, &host);
     if (make_plan(arena, request, &host, out, err) < 0)
@@ -265,6 +282,7 @@ int launch_try(struct arena *arena, const struct settings *settings, struct laun
     sigprocmask(SIG_SETMASK, NULL, &before);
     int result = launch_start(arena, &request, out, err);
     launch_end(out);
+    prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
     sigprocmask(SIG_SETMASK, &before, NULL);
     return result;
 }

@@ -1,15 +1,22 @@
 /* The command's program. */
 #include "process/program.h"
 
+#include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/resolve.h"
 #include "policy/grant.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+
+enum { OWN_WORK_FAILED = 126 };
 
 /* With --clear-env the caller's PATH still finds the program. */
 static const char *search_path(char **envp)
@@ -35,9 +42,21 @@ static int list_candidates(struct arena *arena, const char *path, const char *na
     }
 }
 
-int program_list_candidates(struct arena *arena, char **envp, const char *name, string_list *out)
+int program_find(struct arena *arena, const char *name, string_list *looked_at, const char **out)
 {
-    return list_candidates(arena, search_path(envp), name, out);
+    string_list candidates = { 0 };
+    char path[PATH_MAX];
+
+    if (list_candidates(arena, search_path(environ), name, &candidates) < 0)
+        return -1;
+    EACH(candidate, candidates) {
+        if (string_list_add(arena, looked_at, *candidate) < 0)
+            return -1;
+        if (realpath(*candidate, path) && file_type_at(AT_FDCWD, path) == FILE_REGULAR && access(path, X_OK) == 0)
+            return (*out = arena_strdup(arena, path)) ? 0 : -1;
+    }
+    errno = ENOENT;
+    return -1;
 }
 
 static struct verdict judge(const struct policy *policy, const char *candidate, struct resolved *where)
@@ -80,8 +99,10 @@ int program_prepare(const struct command *command, const struct policy *policy, 
 {
     size_t count = 0;
 
-    *out = (struct program){ .argv = command->argv, .envp = envp };
-    if (command->argv ? program_list_candidates(policy->arena, envp, command->argv[0], &out->candidates) < 0
+    *out = (struct program){ .argv = command->argv, .envp = envp, .work = command->work };
+    if (command->work.run)
+        return 0;
+    if (command->argv ? list_candidates(policy->arena, search_path(envp), command->argv[0], &out->candidates) < 0
                       : prepare_shell(command->shell_string, policy, out) < 0)
         return error_no_memory(err);
     while (out->argv[count])
@@ -94,10 +115,30 @@ int program_prepare(const struct command *command, const struct policy *policy, 
     return 0;
 }
 
+/* This process shares memory and descriptors with the keeper. The work gets a copy of the first, and none of those. */
+static _Noreturn void do_own_work(struct own_work work)
+{
+    pid_t child = unshare(CLONE_FILES) < 0 ? -1 : 0;
+    int status;
+
+    if (child == 0) {
+        fd_close_from(STDERR_FILENO + 1);
+        child = _Fork();
+    }
+    /* An exec would have made it dumpable again, which lets the supervisor read its arguments. */
+    if (child == 0)
+        _exit(prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) < 0 ? OWN_WORK_FAILED : work.run(work.argument));
+    if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status))
+        _exit(OWN_WORK_FAILED);
+    _exit(WEXITSTATUS(status));
+}
+
 int program_exec(const struct program *program)
 {
     int reason = ENOENT;
 
+    if (program->work.run)
+        do_own_work(program->work);
     EACH(candidate, program->candidates) {
         execve(*candidate, program->argv, program->envp);
         if (errno == ENOEXEC) {

@@ -4,9 +4,16 @@
 #include "base/error.h"
 #include "policy/policy.h"
 
+/* cordon's own code, run inside the sandbox in place of a program. It returns an exit status. */
+struct own_work {
+    int (*run)(const void *argument);
+    const void *argument;
+};
+
 struct command {
     char **argv;
     const char *shell_string; /* Used if there is no argv. */
+    struct own_work work;     /* Used if there is neither. */
 };
 
 struct program {
@@ -14,13 +21,14 @@ struct program {
     char **argv;
     char **script_argv; /* For a file with no `#!`, which execvp() gives to the shell. */
     char **envp;
+    struct own_work work;
 };
 
 int program_prepare(const struct command *command, const struct policy *policy, char **envp, struct program *out,
                     struct cordon_error *err);
 
-/* The paths that execvp() would try. Fails only when memory runs out. */
-int program_list_candidates(struct arena *arena, char **envp, const char *name, string_list *out);
+/* Finds a program before a command can change what its name leads to. `looked_at` gets each place up to the find. */
+int program_find(struct arena *arena, const char *name, string_list *looked_at, const char **out);
 
 /* Returns errno if no candidate could be executed. */
 int program_exec(const struct program *program);

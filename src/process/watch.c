@@ -142,7 +142,9 @@ static void restore_foreground(const struct launch *launch)
 
 static struct outcome outcome_of(const struct watch *watch, const struct message *message)
 {
-    struct outcome outcome = { .exec_error = message->os_error, .timed_out = message->timed_out };
+    struct outcome outcome = { .exec_error = message->os_error,
+                               .timed_out = message->timed_out,
+                               .aborted = message->aborted };
     sigset_t pending;
 
     sigpending(&pending);

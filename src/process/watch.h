@@ -17,7 +17,7 @@ struct outcome {
     int code;       /* As a shell would give it. */
     int signal;     /* The one that ended the command, or 0. */
     int exec_error; /* The errno of an exec that failed, or 0. */
-    bool timed_out;
+    bool timed_out, aborted;
     bool interrupted; /* The command died of a SIGINT that cordon got too. */
 };
 

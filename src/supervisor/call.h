@@ -53,7 +53,7 @@ struct supervisor {
     bool saw_chroot, saw_capset, saw_shared_fd_table;
 
     struct supervisor_findings findings;
-    struct ledger *ledger;
+    struct testimony *testimony;
     struct domains *domains;
     struct ownership *ownership;
     struct nested *nested;

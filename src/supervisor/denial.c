@@ -35,7 +35,9 @@ void denial_add_subject(struct text *out, const struct denial *denial)
     else if (denial->host)
         text_printf(out, strchr(denial->host, ':') ? "[%s]:%d" : "%s:%d", denial->host, denial->port);
     else
-        text_add(out, "to the network");
+        text_add(out, denial->op == DENIED_CONNECT ? "to the network" : "to a path that is not known");
+    if (!denial->program)
+        return;
     text_add(out, denial->port == DNS_PORT ? " to look up a name (" : " (");
     text_add_visible(out, denial->program);
     if (denial->rule && !text_equal(denial->rule_name, "default")) {

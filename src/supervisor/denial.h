@@ -10,15 +10,17 @@ enum denial_op { DENIED_READ, DENIED_WRITE, DENIED_CONNECT };
 struct denial {
     enum denial_op op;
     const char *call;
-    const char *program;
-    const char *path; /* A file, or a Unix socket; an abstract one starts with '@'. */
-    const char *host; /* An address, with `port`. */
+    const char *program; /* NULL, like `call`, if the denial was not seen in a system call. */
+    const char *path;    /* A file, or a Unix socket; an abstract one starts with '@'. */
+    const char *host;    /* An address, with `port`. */
     int port;
     const char *rule_name;
     const struct rule *rule; /* NULL where no rule about paths decided. */
     const char *grant;
     const char *detail;
 };
+
+typedef LIST_OF(struct denial) denial_list;
 
 const char *denial_op_name(enum denial_op op);
 

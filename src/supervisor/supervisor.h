@@ -32,7 +32,7 @@ struct risky_config {
 };
 
 struct supervisor_findings {
-    LIST_OF(struct denial) denials;
+    denial_list denials;
     bool more_denials; /* There were more than are kept. */
     LIST_OF(struct risky_config) risky_configs;
 };

@@ -10,7 +10,7 @@
 
 enum { SLOT_COUNT = 4096, MAX_WAITING = 256, MAX_QUESTIONS = 1000 };
 
-struct ledger {
+struct testimony {
     unsigned short slots[SLOT_COUNT]; /* A hash table of indexes into the findings, counted from 1. */
     string_list refused;
     int waiting, questions;
@@ -32,7 +32,7 @@ static unsigned short *slot_for(struct supervisor *supervisor, const struct deni
     for (const char *at = subject_of(denial); *at; at++)
         hash = (hash ^ (unsigned char)*at) * 16777619U;
     for (;; hash++) {
-        unsigned short *slot = &supervisor->ledger->slots[hash % SLOT_COUNT];
+        unsigned short *slot = &supervisor->testimony->slots[hash % SLOT_COUNT];
         const struct denial *known = *slot ? &supervisor->findings.denials.items[*slot - 1] : NULL;
         if (!known || (known->op == denial->op && known->port == denial->port &&
                        text_equal(subject_of(known), subject_of(denial))))
@@ -71,11 +71,11 @@ static void record(struct supervisor *supervisor, struct denial denial)
 
 static bool is_worth_asking(const struct supervisor *supervisor, const struct denial *denial)
 {
-    const struct ledger *ledger = supervisor->ledger;
+    const struct testimony *testimony = supervisor->testimony;
 
-    if (!supervisor->setup.ask || !denial->grant || ledger->denies_all || ledger->questions == MAX_QUESTIONS)
+    if (!supervisor->setup.ask || !denial->grant || testimony->denies_all || testimony->questions == MAX_QUESTIONS)
         return false;
-    EACH(refused, ledger->refused)
+    EACH(refused, testimony->refused)
         if (text_equal(*refused, denial->grant))
             return false;
     return true;
@@ -101,11 +101,11 @@ static int apply_grant(struct policy *policy, const struct denial *denial)
 
 static bool ask(struct supervisor *supervisor, struct denial denial)
 {
-    struct ledger *ledger = supervisor->ledger;
+    struct testimony *testimony = supervisor->testimony;
 
     if (!keep_strings(supervisor->policy->arena, &denial))
         return false;
-    ledger->questions++;
+    testimony->questions++;
     pthread_mutex_unlock(&supervisor->lock);
     enum answer answer = supervisor->setup.ask(supervisor->setup.context, &denial);
     pthread_mutex_lock(&supervisor->lock);
@@ -114,8 +114,8 @@ static bool ask(struct supervisor *supervisor, struct denial denial)
         supervisor->setup.record(supervisor->setup.context, &denial, true);
         return true;
     }
-    ledger->denies_all |=
-        answer == ANSWER_DENY_ALL || string_list_add(supervisor->policy->arena, &ledger->refused, denial.grant) < 0;
+    testimony->denies_all |=
+        answer == ANSWER_DENY_ALL || string_list_add(supervisor->policy->arena, &testimony->refused, denial.grant) < 0;
     return false;
 }
 
@@ -129,7 +129,7 @@ static void *wait_for_turn(void *argument)
     pthread_mutex_lock(&supervisor->lock);
     if (call_is_waiting(call))
         call_handle(call);
-    supervisor->ledger->waiting--;
+    supervisor->testimony->waiting--;
     pthread_mutex_unlock(&supervisor->lock);
     pthread_mutex_unlock(&one_question);
     free(call);
@@ -138,8 +138,8 @@ static void *wait_for_turn(void *argument)
 
 static bool queue_question(const struct call *call)
 {
-    struct ledger *ledger = call->supervisor->ledger;
-    struct call *waiting = ledger->waiting < MAX_WAITING ? malloc(sizeof *waiting) : NULL;
+    struct testimony *testimony = call->supervisor->testimony;
+    struct call *waiting = testimony->waiting < MAX_WAITING ? malloc(sizeof *waiting) : NULL;
 
     if (!waiting)
         return false;
@@ -149,7 +149,7 @@ static bool queue_question(const struct call *call)
         free(waiting);
         return false;
     }
-    ledger->waiting++;
+    testimony->waiting++;
     return true;
 }
 
@@ -158,7 +158,7 @@ long witness_denial(struct call *call, struct denial denial, bool may_grant, lon
     struct supervisor *supervisor = call->supervisor;
     char program[64] = "";
 
-    if (!supervisor_state(supervisor, &supervisor->ledger, sizeof(struct ledger)))
+    if (!supervisor_state(supervisor, &supervisor->testimony, sizeof(struct testimony)))
         return refusal;
     bool asks = may_grant && is_worth_asking(supervisor, &denial);
     if (!asks && (supervisor->findings.more_denials || *slot_for(supervisor, &denial)))

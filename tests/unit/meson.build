@@ -38,6 +38,6 @@ executable('unit-tests',
     'cli/options_test.c',
   ),
   include_directories: includes,
-  link_with: libcordon,
-  dependencies: [dependency('check', version: '>= 0.15'), threads],
+  link_with: engine,
+  dependencies: [dependency('check', version: '>= 0.15'), threads, jansson],
 )

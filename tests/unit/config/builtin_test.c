@@ -29,8 +29,8 @@ TEST(public_ssh_files_are_an_exception_to_the_built_in_rule_alone)
     assert_paths(DEFAULT_POLICY, "hide", "home/.ssh/id");
     assert_paths(DEFAULT_POLICY, "read", public_files);
     assert_paths(MAKE_POLICY(.strict = true), "hide", public_files);
-    assert_paths(MAKE_POLICY(RULES({ LEVEL_HIDE, "~/.ssh" })), "hide", public_files);
-    assert_paths(MAKE_POLICY(RULES({ LEVEL_HIDE, "~" })), "hide", public_files);
+    assert_paths(MAKE_POLICY(RULES({ LEVEL_HIDE, .text = "~/.ssh" })), "hide", public_files);
+    assert_paths(MAKE_POLICY(RULES({ LEVEL_HIDE, .text = "~" })), "hide", public_files);
 }
 
 TEST(a_public_name_that_links_to_a_key_reveals_nothing)
@@ -84,7 +84,7 @@ TEST(a_guard_that_is_a_symlink_holds_the_link_and_its_target)
 TEST(a_writable_home_keeps_its_secrets_start_up_files_and_settings)
 {
     enter_project("work", "");
-    const struct policy *policy = MAKE_POLICY(RULES({ LEVEL_WRITE, "~" }));
+    const struct policy *policy = MAKE_POLICY(RULES({ LEVEL_WRITE, .text = "~" }));
 
     assert_paths(policy, "write", "home/f home/.config/other");
     assert_paths(policy, "hide", "home/.ssh/authorized_keys");
@@ -97,5 +97,5 @@ TEST(a_locked_directory_on_the_way_to_a_secret_is_held_in_place)
 {
     enter_project("work", "mkdir -p home/.config/gh; chmod 0 home/.config");
     obey_file_modes();
-    assert_paths(MAKE_POLICY(RULES({ LEVEL_WRITE, "~" })), "guard", "home/.config");
+    assert_paths(MAKE_POLICY(RULES({ LEVEL_WRITE, .text = "~" })), "guard", "home/.config");
 }

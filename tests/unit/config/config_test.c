@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "config/places.h"
 #include "support/project.h"
 
 TEST(by_default_only_the_workspace_and_temporary_directories_are_writable)
@@ -19,7 +20,7 @@ TEST(by_default_only_the_workspace_and_temporary_directories_are_writable)
 TEST(read_only_mode_writes_only_what_the_user_names)
 {
     enter_project("work", "");
-    const struct policy *policy = MAKE_POLICY(.mode = MODE_READ_ONLY, RULES({ LEVEL_WRITE, "out" }));
+    const struct policy *policy = MAKE_POLICY(.mode = MODE_READ_ONLY, RULES({ LEVEL_WRITE, .text = "out" }));
 
     assert_paths(policy, "read", "work/f /tmp/f");
     assert_paths(policy, "write", "work/out/f /dev/null /dev/shm/f");
@@ -128,8 +129,8 @@ TEST(the_report_and_the_program_that_is_asked_are_guarded)
     enter_project("work", "touch work/report work/ask");
     struct settings settings = { .report_path = "report", .ask_command = "ask" };
 
-    string_list_add(&test_arena, &settings.ask_command_paths, "earlier/ask");
-    string_list_add(&test_arena, &settings.ask_command_paths, "./ask");
+    string_list_add(&test_arena, &settings.guarded, "earlier/ask");
+    string_list_add(&test_arena, &settings.guarded, "./ask");
     assert_paths(policy_from(settings), "guard", "work/report work/earlier/ask work/ask");
 }
 
@@ -161,7 +162,7 @@ TEST(state_follows_only_an_absolute_xdg_state_home)
 {
     enter_project("work", "");
     setenv("XDG_STATE_HOME", "relative", 1);
-    ck_assert_str_eq(config_state_directory(DEFAULT_POLICY), scratch_path("home/.local/state/cordon"));
+    ck_assert_str_eq(places_state_file(&test_arena, "f"), scratch_path("home/.local/state/cordon/f"));
     setenv("XDG_STATE_HOME", scratch_path("outside"), 1);
-    ck_assert_str_eq(config_state_directory(DEFAULT_POLICY), scratch_path("outside/cordon"));
+    ck_assert_str_eq(places_state_file(&test_arena, "f"), scratch_path("outside/cordon/f"));
 }

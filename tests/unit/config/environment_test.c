@@ -16,7 +16,7 @@ static const char *environment(struct settings settings, char *const *inherited)
 
     policy->strict = settings.strict;
     policy->scratch = settings.strict ? "/s" : NULL;
-    ck_assert_int_eq(config_make_environment(&settings, policy, inherited, &entries, &err), 0);
+    ck_assert_int_eq(config_make_environment(&settings, policy, inherited, false, &entries, &err), 0);
     for (; *entries; entries++)
         string_list_add(&test_arena, &words, *entries);
     return sorted(words);

@@ -96,7 +96,8 @@ TEST_EACH(a_forged_git_entry_opens_no_other_repository, forgeries)
 TEST(a_nested_git_entry_leaves_the_outer_guards_on)
 {
     enter_project("work/sub", "git init -q work; git init -q work/sub");
-    assert_paths(MAKE_POLICY(RULES({ LEVEL_WRITE, ".." })), "guard", "work/.git/hooks work/sub/.git/hooks work/.pi");
+    assert_paths(MAKE_POLICY(RULES({ LEVEL_WRITE, .text = ".." })), "guard",
+                 "work/.git/hooks work/sub/.git/hooks work/.pi");
 }
 
 TEST(a_broken_repository_keeps_its_guards)

@@ -198,7 +198,7 @@ TEST(a_hidden_working_directory_is_refused_with_the_option_that_allows_it)
 TEST(full_access_needs_no_back_end_and_refuses_options_that_would_confine)
 {
     struct policy *policy = policy_of(LEVEL_WRITE, NULL, 0);
-    struct rule_setting hide = { LEVEL_HIDE, ".env" };
+    struct rule_setting hide = { LEVEL_HIDE, .text = ".env" };
     struct host bare = { 0 };
 
     policy->mode = MODE_FULL_ACCESS;

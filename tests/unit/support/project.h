@@ -7,7 +7,7 @@
 /* Makes home/, work/ and outside/, runs the script beside them, and moves to `cwd`. */
 void enter_project(const char *cwd, const char *script);
 
-/* Settings, as fields: MAKE_POLICY(.strict = true, RULES({ LEVEL_HIDE, ".env" })). */
+/* Settings, as fields: MAKE_POLICY(.strict = true, RULES({ LEVEL_HIDE, .text = ".env" })). */
 #define MAKE_POLICY(...) policy_from((struct settings){ __VA_ARGS__ })
 #define DEFAULT_POLICY policy_from((struct settings){ 0 })
 #define REFUSAL(...) refusal_of((struct settings){ __VA_ARGS__ })

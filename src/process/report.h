@@ -8,6 +8,7 @@ int report_open(struct arena *arena, const struct settings *settings, int *out_f
 
 int report_start(int fd, const struct plan *plan, struct cordon_error *err);
 int report_denial(int fd, const struct denial *denial, bool granted, struct cordon_error *err);
+void report_config_warning(int fd, const char *message);
 void report_risky_config(int fd, const struct risky_config *risky);
 int report_exit(int fd, const struct outcome *outcome, bool more_denials, struct cordon_error *err);
 void report_error(int fd, const struct cordon_error *error);

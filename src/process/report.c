@@ -1,5 +1,5 @@
 /* The report. */
-#include "cli/report.h"
+#include "process/report.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -58,6 +58,18 @@ int report_denial(int fd, const struct denial *denial, bool granted, struct cord
     return send_line(fd, &line, err);
 }
 
+void report_config_warning(int fd, const char *message)
+{
+    AUTO_TEXT struct text line = { 0 };
+
+    if (fd < 0)
+        return;
+    text_add(&line, "{\"event\":\"warning\",\"code\":\"config\"");
+    text_add_json_field(&line, "message", message);
+    text_add(&line, "}\n");
+    text_write(&line, fd);
+}
+
 void report_risky_config(int fd, const struct risky_config *risky)
 {
     AUTO_TEXT struct text line = { 0 };
@@ -81,6 +93,8 @@ int report_exit(int fd, const struct outcome *outcome, bool more_denials, struct
                 outcome->timed_out ? "true" : "false");
     if (outcome->signal)
         text_printf(&line, ",\"signal\":%d", outcome->signal);
+    if (outcome->aborted)
+        text_add(&line, ",\"aborted\":true");
     if (more_denials)
         text_add(&line, ",\"moreDenials\":true");
     text_add(&line, "}\n");

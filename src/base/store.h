@@ -1,0 +1,15 @@
+/* Files that cordon keeps for the user. These return -1 with errno. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/text.h"
+
+/* Makes the directories above `path`, for their owner alone. A failure shows when the file is opened. */
+void store_make_parents(const char *path);
+
+/* Others see the old content or the new, never a part. A file that exists keeps its mode and owner. */
+int store_replace(const char *path, const struct text *content, mode_t new_mode);
+
+/* Locks the directory that holds `path` against other cordons, until the result is closed. */
+int store_lock(const char *path);

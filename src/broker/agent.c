@@ -1,0 +1,271 @@
+/* Agents, their children, and what is in force for each. */
+#include "broker/agent.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "broker/task.h"
+#include "config/config.h"
+#include "config/places.h"
+
+/* Each call has its own working directory, which must not change what the options mean. */
+static int anchor(struct family *family, struct cordon_error *err)
+{
+    struct settings *settings = &family->settings;
+    const char *shells = getenv("PWD"); /* It keeps the links that `cd` followed, for the policy to judge. */
+    char cwd[PATH_MAX];
+    char resolved[PATH_MAX];
+
+    if (!getcwd(cwd, sizeof cwd))
+        return error_from_errno(err, CORDON_E_CWD, "cannot find the working directory");
+    if (!settings->workspace)
+        settings->workspace =
+            shells && *shells == '/' && realpath(shells, resolved) && text_equal(resolved, cwd) ? shells : cwd;
+    settings->workspace = places_anchor(&family->arena, cwd, settings->workspace);
+
+    const char *base = arena_strdup(&family->arena, cwd);
+    bool has_room = base && settings->workspace;
+    EACH(rule, settings->rules)
+        rule->base = rule->base ? rule->base : base;
+    EACH(socket, settings->allow_sockets)
+        has_room &= (*socket = places_anchor(&family->arena, cwd, *socket)) != NULL;
+    return has_room ? 0 : error_no_memory(err);
+}
+
+/* If it is not found, the review fails and says so. No command may supply it meanwhile. */
+static void pin_reviewer(struct family *family)
+{
+    string_list *command = &family->settings.review.command;
+
+    if (command->count && *command->items[0] != '/')
+        program_find(&family->arena, command->items[0], &family->settings.guarded, &command->items[0]);
+}
+
+static void family_free(struct family *family)
+{
+    if (!family)
+        return;
+    dialogue_free(&family->dialogue);
+    arena_free(&family->arena);
+    free(family);
+}
+
+static int family_fill(struct family *family, const struct settings *options, const struct extra_config *extra,
+                       struct cordon_error *err)
+{
+    family->settings = settings_share(options);
+    if (config_load(&family->arena, extra, &family->settings, err) < 0 ||
+        config_find_workspace(&family->arena, &family->settings, &family->workspace, err) < 0 ||
+        anchor(family, err) < 0)
+        return -1;
+    pin_reviewer(family);
+    family->settings.wants_plain_errors = true;
+    return 0;
+}
+
+int agent_open(const struct broker_host *host, int64_t id, const struct settings *options,
+               const struct extra_config *extra, struct agent **out, struct cordon_error *err)
+{
+    struct family *family = calloc(1, sizeof *family);
+    struct agent *agent = calloc(1, sizeof *agent);
+
+    if ((family && agent ? family_fill(family, options, extra, err) : error_no_memory(err)) < 0) {
+        family_free(family);
+        free(agent);
+        return -1;
+    }
+    *agent = (struct agent){ .host = host, .id = id, .family = family };
+    EACH(warning, family->settings.warnings)
+        agent_notify(agent, "%s", *warning);
+    *out = agent;
+    return 0;
+}
+
+int agent_open_child(struct agent *parent, int64_t id, struct agent **out, struct cordon_error *err)
+{
+    enum { MAX_GENERATIONS = 64 };
+    int generations = 0;
+
+    for (const struct agent *above = parent; above; above = above->parent)
+        generations++;
+    if (generations >= MAX_GENERATIONS)
+        return error_set(err, CORDON_E_USAGE, "agents are nested %d deep; open this one higher up", MAX_GENERATIONS);
+    struct agent *agent = calloc(1, sizeof *agent);
+    if (!agent)
+        return error_no_memory(err);
+    *agent = (struct agent){ parent->host, id, parent->family, parent, .next_sibling = parent->first_child };
+    parent->first_child = *out = agent;
+    return 0;
+}
+
+void agent_close(struct agent *agent)
+{
+    for (struct agent *child = agent->first_child, *next; child; child = next) {
+        next = child->next_sibling;
+        agent_close(child);
+    }
+    while (agent->tasks)
+        task_abandon(agent->tasks);
+    grants_end(agent);
+    ledger_free(&agent->ledger);
+    for (struct agent **link = agent->parent ? &agent->parent->first_child : NULL; link && *link;
+         link = &(*link)->next_sibling) {
+        if (*link == agent) {
+            *link = agent->next_sibling;
+            break;
+        }
+    }
+    if (!agent->parent)
+        family_free(agent->family);
+    free(agent);
+}
+
+struct agent *agent_find(struct agent *agent, int64_t id)
+{
+    struct agent *found = agent->id == id ? agent : NULL;
+
+    for (struct agent *child = agent->first_child; child && !found; child = child->next_sibling)
+        found = agent_find(child, id);
+    return found;
+}
+
+void agent_start_turn(struct agent *agent, const char *instruction)
+{
+    grants_end(agent);
+    if (!agent->parent)
+        dialogue_add_instruction(&agent->family->dialogue, instruction);
+}
+
+void agent_end_turn(struct agent *agent, const char *reply)
+{
+    grants_end(agent);
+    if (!agent->parent)
+        dialogue_set_reply(&agent->family->dialogue, reply);
+}
+
+void agent_forget_dialogue(struct agent *agent)
+{
+    if (!agent->parent)
+        dialogue_free(&agent->family->dialogue);
+}
+
+void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *task))
+{
+    for (struct task *task = agent->tasks, *next; task; task = next) {
+        next = task->next;
+        if (applies(task))
+            task_cancel(task);
+    }
+}
+
+static struct agent *top_of(struct agent *agent)
+{
+    return agent->parent ? top_of(agent->parent) : agent;
+}
+
+static void for_all_beneath(struct agent *agent, void (*act)(struct agent *agent))
+{
+    act(agent);
+    for (struct agent *child = agent->first_child; child; child = child->next_sibling)
+        for_all_beneath(child, act);
+}
+
+static bool has_more_than_the_mode(const struct task *task)
+{
+    return task_is_asking(task) || mode_is_wider(task->mode, task->agent->family->settings.mode);
+}
+
+static void narrow(struct agent *agent)
+{
+    agent_cancel_tasks(agent, has_more_than_the_mode);
+    grants_end(agent);
+}
+
+void agent_set_mode(struct agent *agent, enum mode mode)
+{
+    struct family *family = agent->family;
+    bool narrows = mode_is_wider(family->settings.mode, mode);
+    size_t kept = 0;
+
+    family->settings.mode = mode;
+    family->mode_is_switched = true;
+    agent_audit(agent,
+                (struct audit_entry){ .kind = "mode", .subject = mode_name(mode), .decision = "set", .by = "human" });
+    if (!narrows)
+        return;
+    EACH(rule, family->decided)
+        if (mode != MODE_READ_ONLY || rule->level != LEVEL_WRITE)
+            family->decided.items[kept++] = *rule;
+    family->decided.count = kept;
+    for_all_beneath(top_of(agent), narrow);
+}
+
+static void reject_questions(struct agent *agent)
+{
+    for (struct task *task = agent->tasks, *next; task; task = next) {
+        next = task->next;
+        if (task_is_asking(task))
+            approval_reject(task);
+    }
+}
+
+void agent_set_reject_all(struct agent *agent, bool rejects_all)
+{
+    agent->family->rejects_all = rejects_all;
+    if (rejects_all)
+        for_all_beneath(top_of(agent), reject_questions);
+}
+
+int agent_settings(const struct agent *agent, struct arena *arena, const char *cwd, bool with_grants,
+                   struct settings *out, struct cordon_error *err)
+{
+    const struct family *family = agent->family;
+
+    *out = settings_share(&family->settings);
+    out->cwd = cwd;
+    EACH(rule, family->decided)
+        if (settings_add_rule(arena, out, *rule) < 0)
+            return error_no_memory(err);
+    if (with_grants && grants_add_rules(agent, arena, out) < 0)
+        return error_no_memory(err);
+    if (family->mode_is_switched)
+        settings_waive(out, out);
+    return 0;
+}
+
+int agent_policy(const struct agent *agent, struct arena *arena, const char *cwd, enum mode mode, struct policy **out,
+                 struct cordon_error *err)
+{
+    struct settings settings;
+
+    if (agent_settings(agent, arena, cwd, true, &settings, err) < 0)
+        return -1;
+    settings.mode = mode;
+    settings.guards_startup_files = true;
+    return config_make_policy(arena, &settings, NULL, out, err);
+}
+
+void agent_notify(const struct agent *agent, const char *format, ...)
+{
+    AUTO_TEXT struct text visible = { 0 };
+    char message[4096];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    text_add_visible(&visible, message);
+    agent->host->notify(agent->host->context, agent->id, text_string(&visible));
+}
+
+void agent_audit(const struct agent *agent, struct audit_entry entry)
+{
+    struct cordon_error err;
+
+    entry.workspace = agent->family->workspace;
+    if (audit_append(&entry, &err) < 0)
+        agent_notify(agent, "%s", err.message);
+}

@@ -1,0 +1,52 @@
+/* An agent's state, for the broker's own parts. */
+#pragma once
+
+#include "broker/audit.h"
+#include "broker/broker.h"
+#include "broker/dialogue.h"
+#include "broker/ledger.h"
+
+/* What a top-level agent shares with its descendants. */
+struct family {
+    struct arena arena;
+    struct settings settings;
+    const char *workspace; /* Canonical. */
+    bool mode_is_switched;
+    bool rejects_all;
+    LIST_OF(struct rule_setting) decided; /* Rules that the user added for this session. */
+    LIST_OF(struct rule_setting) refused; /* What the user will not be asked about again. */
+    struct dialogue dialogue;             /* The top-level agent's: a child's instructions are not the user's. */
+    loss_set losses_told;
+};
+
+struct agent {
+    const struct broker_host *host;
+    int64_t id;
+    struct family *family;
+    struct agent *parent, *first_child, *next_sibling;
+    struct ledger ledger;
+    struct task *tasks;
+    struct directory_grant *grants;
+    struct watcher grant_timer;
+};
+
+/* What is in force for the agent now. The result lives in `arena`, and shares the family's strings. */
+int agent_settings(const struct agent *agent, struct arena *arena, const char *cwd, bool with_grants,
+                   struct settings *out, struct cordon_error *err);
+/* The same as a policy, with every guard that a grant could meet. */
+int agent_policy(const struct agent *agent, struct arena *arena, const char *cwd, enum mode mode, struct policy **out,
+                 struct cordon_error *err);
+
+void agent_notify(const struct agent *agent, const char *format, ...) PRINTF_LIKE(2);
+void agent_audit(const struct agent *agent, struct audit_entry entry);
+/* Cancels the agent's tasks that `applies` picks. */
+void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *task));
+
+/* grants.c: directories that are writable until the user's request ends. */
+int grants_add(struct agent *agent, const char *directory, struct cordon_error *err);
+int grants_add_rules(const struct agent *agent, struct arena *arena, struct settings *settings);
+json_t *grants_list(const struct agent *agent);
+void grants_end(struct agent *agent);
+/* Why no approval may open this canonical path so far, or NULL. */
+const char *grants_obstacle(const struct agent *agent, const struct policy *policy, const char *path,
+                            enum level wanted);

@@ -1,0 +1,30 @@
+/*
+ * What the file tools do inside the sandbox, so that the kernel judges the very open that is used. Each writes data to
+ * standard output and a failure to standard error, and returns one of the statuses below.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { FILE_WORK_DONE, FILE_WORK_FAILED, FILE_WORK_HAS_MORE };
+
+struct bytes {
+    const char *start;
+    size_t length;
+};
+
+struct file_work {
+    const char *path;
+    bool is_exact;        /* The path is canonical, and no symlink may be followed. */
+    struct bytes content; /* To write, or to put in place of `old`. */
+    struct bytes old;
+    uint64_t skipped, wanted; /* Lines or bytes. */
+    size_t max_bytes;
+};
+
+int file_work_read_lines(const void *work);
+int file_work_read_bytes(const void *work);
+int file_work_write(const void *work);
+int file_work_edit(const void *work);

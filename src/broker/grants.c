@@ -1,0 +1,152 @@
+/* Directories that an agent may write until the user's request ends. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fd.h"
+#include "base/path.h"
+#include "broker/task.h"
+
+enum { GRANT_LIFETIME_MS = 10 * 60 * 1000, CHECK_INTERVAL_MS = 1000 };
+
+struct directory_grant {
+    struct directory_grant *older;
+    int64_t made_ms;
+    size_t made; /* How many of the path's last components were made for it. */
+    char path[];
+};
+
+static bool is_in_force(const struct agent *agent, const struct directory_grant *grant)
+{
+    return agent->host->has_turns || agent->host->now_ms() - grant->made_ms < GRANT_LIFETIME_MS;
+}
+
+/* Follows no symlink, since a command could have put one in place of a directory. */
+static void remove_if_empty(char *path, size_t count)
+{
+    for (; count > 0; count--) {
+        char name[NAME_MAX + 1] = "";
+        strncpy(name, path_basename(path), NAME_MAX);
+        path_pop(path);
+        AUTO_CLOSE int parent = fd_open_exact(AT_FDCWD, path);
+        if (parent < 0 || (unlinkat(parent, name, AT_REMOVEDIR) < 0 && errno != ENOENT))
+            return;
+    }
+}
+
+/* Newest first, since a later grant may lie in a directory that an earlier one made. */
+static void drop_from(struct directory_grant **link)
+{
+    for (struct directory_grant *grant; (grant = *link);) {
+        *link = grant->older;
+        remove_if_empty(grant->path, grant->made);
+        free(grant);
+    }
+}
+
+static bool has_grants(const struct task *task)
+{
+    return task->has_grants;
+}
+
+void grants_end(struct agent *agent)
+{
+    agent_cancel_tasks(agent, has_grants);
+    drop_from(&agent->grants);
+    loop_remove(&agent->grant_timer);
+}
+
+/* A call that began in time may finish, so its directories stay until none is running. */
+static void on_timer(void *context, short events)
+{
+    struct agent *agent = context;
+    bool is_in_use = is_in_force(agent, agent->grants);
+
+    (void)events;
+    for (const struct task *task = agent->tasks; task; task = task->next)
+        is_in_use |= task->has_grants;
+    if (is_in_use)
+        agent->grant_timer.deadline_ms = clock_now_ms() + CHECK_INTERVAL_MS;
+    else
+        grants_end(agent);
+}
+
+static int start_timer(struct agent *agent)
+{
+    if (agent->host->has_turns || agent->grant_timer.loop)
+        return 0;
+    agent->grant_timer = (struct watcher){ -1, .deadline_ms = clock_now_ms(), .ready = on_timer, .context = agent };
+    return loop_add(agent->host->loop, &agent->grant_timer);
+}
+
+/* Cuts the path back to the part that exists. */
+static void keep_existing(char *path)
+{
+    while (path[1] && file_type_at(AT_FDCWD, path) == FILE_ABSENT)
+        path_pop(path);
+}
+
+int grants_add(struct agent *agent, const char *directory, struct cordon_error *err)
+{
+    struct directory_grant *grant = malloc(sizeof *grant + strlen(directory) + 1);
+
+    if (!grant)
+        return error_no_memory(err);
+    *grant = (struct directory_grant){ .made_ms = agent->host->now_ms() };
+    stpcpy(grant->path, directory);
+    AUTO_CLOSE int fd = dir_make_path(directory, &grant->made);
+    if (fd < 0 || start_timer(agent) < 0) {
+        error_format(err, CORDON_E_PATH, errno, "cannot make the directory %s", directory);
+        keep_existing(grant->path);
+        drop_from(&grant);
+        return -1;
+    }
+    grant->older = agent->grants;
+    agent->grants = grant;
+    return 0;
+}
+
+int grants_add_rules(const struct agent *agent, struct arena *arena, struct settings *settings)
+{
+    for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant);
+         grant = grant->older) {
+        struct rule_setting rule = { LEVEL_WRITE, arena_strdup(arena, grant->path), TRAIT_APPROVED, .source = "grant" };
+        if (!rule.text || settings_add_rule(arena, settings, rule) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+json_t *grants_list(const struct agent *agent)
+{
+    json_t *list = json_array();
+
+    for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older)
+        json_array_insert_new(list, 0, value_from_string(grant->path));
+    return list;
+}
+
+const char *grants_obstacle(const struct agent *agent, const struct policy *policy, const char *path, enum level wanted)
+{
+    const struct rule *rule = policy_decide(policy, path).rule;
+
+    if (policy_is_too_wide(policy, path))
+        return "it is or holds the home directory, which is never opened; name a narrower path";
+    if (rule_is_system(rule))
+        return "devices and /proc cannot be opened this way";
+    EACH(refusal, agent->family->refused)
+        if (refusal->level <= wanted && path_within(path, refusal->text))
+            return "the user has denied it for this session";
+    if (wanted != LEVEL_WRITE)
+        return NULL;
+    /* What hides a guard decides before it does. */
+    for (const struct node *node = policy_deepest(policy, path); node; node = node->parent)
+        if (node->limit && rule_is_guard(node->limit) && (rule->level == LEVEL_HIDE || rule_is_guard(rule)))
+            return "it is guarded, since a change there could run code or alter the policy outside the sandbox";
+    if (rule->origin == ORIGIN_USER &&
+        (rule->level == LEVEL_HIDE || rule->kind == RULE_PIN || rule->pattern || text_equal(rule->path, path)))
+        return "one of the user's rules forbids it, and only the user can change that rule";
+    return NULL;
+}

@@ -1,0 +1,10 @@
+/* Denials that the supervisor did not see, guessed from a failed command's messages and confirmed with the policy. */
+#pragma once
+
+#include "supervisor/denial.h"
+
+/* Whether there is anything to look at, which saves making a policy. */
+bool guess_is_possible(const char *errors);
+
+/* Adds reads of hidden paths, and with `with_changes` also writes and connections. They live in the policy's arena. */
+void guess_denials(const struct policy *policy, const char *errors, bool with_changes, denial_list *out);

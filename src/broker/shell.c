@@ -1,0 +1,81 @@
+/* The tools that run programs: bash for agents, and long-lived piped children for harnesses. */
+#include <inttypes.h>
+
+#include "broker/guess.h"
+#include "broker/task.h"
+
+static int64_t timeout_of(const struct task *task)
+{
+    int64_t timeout_ms = 0;
+
+    settings_parse_seconds(json_number_value(json_object_get(task->attempt.arguments, "timeout")), &timeout_ms);
+    return timeout_ms;
+}
+
+static void conclude(struct task *task, const struct run_log *log)
+{
+    json_object_set_new(task->result, "exitCode", json_integer(log->code));
+    json_object_set_new(task->result, "timedOut", json_boolean(log->timed_out));
+    if (log->signal)
+        json_object_set_new(task->result, "signal", json_integer(log->signal));
+    if (log->error.code)
+        json_object_set_new(task->result, "error", value_from_error(&log->error));
+    task_finish(task, log->code != 0);
+}
+
+/* Only where the supervisor has no records can a message earn an escalation. Reads are never trapped by default. */
+static void record_denials(struct task *task, const struct run_log *log)
+{
+    denial_list denials = { log->denials.items, log->denials.count, log->denials.count };
+    const char *errors = tail_string(task->errors.text.length ? &task->errors : &task->output);
+    struct cordon_error err;
+    struct policy *policy;
+
+    if (log->code != 0 && task->mode != MODE_FULL_ACCESS && guess_is_possible(errors) &&
+        agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) == 0)
+        guess_denials(policy, errors, log->lost & LOSS_BIT(LOSS_DENIAL_RECORDS), &denials);
+    task_record(task, log, (struct record){ .denials = denials });
+}
+
+static void on_bash_ended(struct task *task, const struct run_log *log)
+{
+    AUTO_TEXT struct text status = { 0 };
+
+    if (task->merged.dropped)
+        text_printf(&task->text, "(The first %" PRIu64 " bytes of output are left out.)\n", task->merged.dropped);
+    text_append(&task->text, text_string(&task->merged.text), task->merged.text.length);
+    if (log->timed_out)
+        text_add(&status, "The command timed out.");
+    else if (log->code && !task->is_cancelled)
+        text_printf(&status, "The command exited with status %d.", log->code);
+    else if (!task->text.length && !task->is_cancelled)
+        text_add(&status, "(no output)");
+    text_add_line(&task->text, text_string(&status));
+    record_denials(task, log);
+    conclude(task, log);
+}
+
+void shell_run_bash(struct task *task)
+{
+    task_launch(task,
+                &(struct launch_order){ .command.shell_string = value_string_at(task->attempt.arguments, "command"),
+                                        .timeout_ms = timeout_of(task),
+                                        .ended = on_bash_ended });
+}
+
+void shell_run_piped(struct task *task)
+{
+    const json_t *words = json_object_get(task->attempt.arguments, "argv");
+    char **argv = arena_alloc(&task->arena, (json_array_size(words) + 1) * sizeof *argv);
+    struct cordon_error err;
+
+    if (!argv) {
+        (void)error_no_memory(&err);
+        task_fail(task, &err);
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(words); i++)
+        argv[i] = (char *)value_string(json_array_get(words, i));
+    task->streams = true;
+    task_launch(task, &(struct launch_order){ { .argv = argv }, timeout_of(task), true, conclude });
+}

@@ -1,0 +1,94 @@
+/* What is in force for an agent, as a harness shows it. */
+#include "broker/task.h"
+#include "config/config.h"
+#include "policy/grant.h"
+#include "process/launch.h"
+
+static json_t *list_files(const struct settings *settings)
+{
+    json_t *list = json_array();
+
+    EACH(file, settings->files)
+        json_array_append_new(list, json_pack("{so ss sb}", "path", value_from_string(file->path), "format",
+                                              file_format_name(file->format), "trusted", file->is_trusted));
+    return list;
+}
+
+static json_t *list_rules(const struct settings *settings)
+{
+    json_t *list = json_array();
+
+    EACH(rule, settings->rules)
+        json_array_append_new(list, json_pack("{ss so so}", "level", level_name(rule->level), "path",
+                                              value_from_string(rule->text), "source",
+                                              value_from_string(rule->source ? rule->source : "option")));
+    return list;
+}
+
+static json_t *list_strings(const string_list *strings)
+{
+    json_t *list = json_array();
+
+    EACH(string, *strings)
+        json_array_append_new(list, value_from_string(*string));
+    return list;
+}
+
+/* Sets a sandbox up to find out. A problem is part of the status, since a change of mode may mend it. */
+static void add_trial(json_t *status, const struct agent *agent)
+{
+    AUTO_ARENA struct arena arena = { 0 };
+    struct settings settings;
+    struct cordon_error err;
+    struct launch launch;
+
+    if (agent_settings(agent, &arena, agent->family->workspace, false, &settings, &err) == 0) {
+        json_object_set_new(status, "rules", list_rules(&settings));
+        if (launch_try(&arena, &settings, &launch, &err) == 0) {
+            json_object_set_new(status, "backend", json_string(backend_name(launch.plan.backend)));
+            json_object_set_new(status, "network", json_string(launch.plan.policy->network ? "on" : "off"));
+            json_object_set_new(status, "lost", loss_list(launch.plan.lost));
+            return;
+        }
+    }
+    json_object_set_new(status, "error", value_from_error(&err));
+}
+
+json_t *agent_status(struct agent *agent)
+{
+    const struct family *family = agent->family;
+    const struct settings *settings = &family->settings;
+    const char *source = family->mode_is_switched ? "switched"
+                         : settings->mode_source  ? settings->mode_source
+                                                  : "default";
+    json_t *status = json_pack("{sI so ss so ss sb so so so}", "agent", (json_int_t)agent->id, "workspace",
+                               value_from_string(family->workspace), "mode", mode_name(settings->mode), "modeSource",
+                               value_from_string(source), "approvalMode", approval_mode_name(approval_mode_of(agent)),
+                               "rejectAll", family->rejects_all, "grants", grants_list(agent), "files",
+                               list_files(settings), "warnings", list_strings(&settings->warnings));
+
+    add_trial(status, agent);
+    return status;
+}
+
+json_t *agent_check(struct agent *agent, enum level wanted, const char *cwd, const char *path, struct cordon_error *err)
+{
+    AUTO_ARENA struct arena arena = { 0 };
+    struct settings settings;
+    struct policy *policy;
+    char grant[PATH_MAX];
+
+    if (task_find_cwd(agent, &arena, cwd, &cwd, err) < 0 ||
+        agent_settings(agent, &arena, cwd, true, &settings, err) < 0 ||
+        config_make_policy(&arena, &settings, NULL, &policy, err) < 0 || config_resolve(policy, path, &path, err) < 0)
+        return NULL;
+    struct verdict verdict = policy_decide(policy, path);
+    bool allowed = verdict.level >= wanted;
+    json_t *result =
+        json_pack("{sb so so so*}", "allowed", allowed, "path", value_from_string(path), "rule",
+                  value_from_string(verdict.rule->source), "grant",
+                  !allowed && grant_for(policy, path, verdict.rule, grant) ? value_from_string(grant) : NULL);
+    if (!result)
+        (void)error_no_memory(err);
+    return result;
+}

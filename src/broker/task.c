@@ -1,0 +1,344 @@
+/* One call of a tool: its setting, its job, and its result. */
+#include "broker/task.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/resolve.h"
+#include "config/places.h"
+
+/* A reviewer sees less of a tail, but a secret is recognised by what comes before it. */
+enum { MERGED_TAIL_BYTES = 64 * 1024, TAIL_BYTES = 2 * REVIEW_TAIL_BYTES, MAX_INPUT_BYTES = 16 << 20 };
+
+static void task_free(struct task *task)
+{
+    json_decref(task->attempt.arguments);
+    json_decref(task->env);
+    json_decref(task->result);
+    text_free(&task->merged.text);
+    text_free(&task->output.text);
+    text_free(&task->errors.text);
+    text_free(&task->text);
+    text_free(&task->notes);
+    arena_free(&task->arena);
+    free(task);
+}
+
+static int locate(struct arena *arena, const char *base, const char *typed, const char **absolute, struct resolved *out,
+                  struct cordon_error *err)
+{
+    const char *path = places_expand(arena, typed);
+
+    if (!*typed)
+        return error_set(err, CORDON_E_USAGE, "a path is empty; name a file");
+    *absolute = !path || *path == '/' ? path : arena_printf(arena, "%s/%s", base, path);
+    if (!*absolute)
+        return error_set(err, CORDON_E_PATH, "%s: there is no home directory; set HOME", typed);
+    return resolve_path(arena, "/", *absolute, out) < 0
+               ? error_from_errno(err, CORDON_E_PATH, "cannot resolve %s", typed)
+               : 0;
+}
+
+int task_find_cwd(const struct agent *agent, struct arena *arena, const char *typed, const char **out,
+                  struct cordon_error *err)
+{
+    struct resolved where = { .path = agent->family->workspace };
+    const char *absolute;
+
+    if (typed && locate(arena, where.path, typed, &absolute, &where, err) < 0)
+        return -1;
+    *out = where.path;
+    return 0;
+}
+
+int task_prepare_path(struct task *task, struct cordon_error *err)
+{
+    struct resolved where;
+
+    if (locate(&task->arena, task->attempt.cwd, value_string_at(task->attempt.arguments, "path"), &task->path, &where,
+               err) < 0)
+        return -1;
+    task->attempt.target = where.path;
+    return 0;
+}
+
+/* Providers with strict schemas make a model fill in every field. */
+static int read_optional(struct task *task, const json_t *arguments, const char *key, const char **out,
+                         struct cordon_error *err)
+{
+    const json_t *value = json_object_get(arguments, key);
+    const char *text = value_string(value);
+
+    if (!text && value && !json_is_null(value))
+        return error_set(err, CORDON_E_USAGE, "\"%s\" is not a string; give one, or leave it out", key);
+    if (!text || !text[strspn(text, " \t\r\n")] || text_equal(text, "null"))
+        return 0;
+    return (*out = arena_strdup(&task->arena, text)) ? 0 : error_no_memory(err);
+}
+
+static int check_env(json_t *env, struct cordon_error *err)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach(env, name, value) {
+        if (!*name || strchr(name, '=') || !value_string(value))
+            return error_set(err, CORDON_E_USAGE, "\"env\" has a bad entry \"%s\"; give names with string values",
+                             name);
+    }
+    return 0;
+}
+
+static int task_fill(struct task *task, const struct task_request *request, struct cordon_error *err)
+{
+    const struct tool *tool = request->tool;
+
+    if (!task->attempt.arguments || !task->result)
+        return error_no_memory(err);
+    if (tool_check_arguments(tool, request->arguments, task->attempt.arguments, err) < 0 ||
+        check_env(task->env, err) < 0 ||
+        task_find_cwd(task->agent, &task->arena, request->cwd, &task->attempt.cwd, err) < 0 ||
+        read_optional(task, request->arguments, "justification", &task->justification, err) < 0)
+        return -1;
+    if (tool->can_escalate &&
+        read_optional(task, request->arguments, "sandbox_permissions", &task->permissions, err) < 0)
+        return -1;
+    return tool->prepare ? tool->prepare(task, err) : 0;
+}
+
+int task_new(struct agent *agent, const struct task_request *request, struct task **out, struct cordon_error *err)
+{
+    struct task *task = malloc(sizeof *task);
+
+    if (!task)
+        return error_no_memory(err);
+    *task = (struct task){
+        .agent = agent,
+        .tool = request->tool,
+        .attempt = { .tool = request->tool->name, .arguments = json_object() },
+        .env = json_incref(request->env),
+        .streams = request->streams,
+        .client = request->client,
+        .mode = agent->family->settings.mode,
+        .merged.limit = MERGED_TAIL_BYTES,
+        .output.limit = TAIL_BYTES,
+        .errors.limit = TAIL_BYTES,
+        .result = json_object(),
+    };
+    if (task_fill(task, request, err) < 0) {
+        task_free(task);
+        return -1;
+    }
+    task->next = agent->tasks;
+    agent->tasks = *out = task;
+    return 0;
+}
+
+void task_begin(struct task *task)
+{
+    if (task->permissions)
+        escalation_begin(task);
+    else
+        task->tool->run(task);
+}
+
+static void tail_trim(struct tail *tail)
+{
+    size_t excess = tail->text.length > tail->limit ? tail->text.length - tail->limit : 0;
+
+    tail->dropped += excess;
+    text_drop_front(&tail->text, excess);
+}
+
+static void tail_add(struct tail *tail, const char *bytes, size_t length)
+{
+    size_t skipped = length > tail->limit ? length - tail->limit : 0;
+
+    tail->dropped += skipped;
+    text_append(&tail->text, bytes + skipped, length - skipped);
+    if (skipped || tail->text.length > 2 * tail->limit)
+        tail_trim(tail);
+}
+
+const char *tail_string(struct tail *tail)
+{
+    tail_trim(tail);
+    for (size_t i = 0; i < tail->text.length; i++)
+        if (!tail->text.bytes[i])
+            tail->text.bytes[i] = ' ';
+    return text_string(&tail->text);
+}
+
+static void on_output(void *context, int stream, const char *bytes, size_t length)
+{
+    struct task *task = context;
+
+    tail_add(&task->merged, bytes, length);
+    tail_add(stream == STDOUT_FILENO ? &task->output : &task->errors, bytes, length);
+    if (task->streams)
+        task->agent->host->output(task->client, stream, bytes, length);
+}
+
+static void on_input_drained(void *context)
+{
+    struct task *task = context;
+    task->agent->host->input_drained(task->client);
+}
+
+static void tell_user(const struct agent *agent, const struct run_log *log)
+{
+    loss_set fresh = log->lost & ~agent->family->losses_told;
+    json_auto_t *warnings = run_log_events(log, "warning");
+    AUTO_TEXT struct text names = { 0 };
+
+    loss_add_names(&names, fresh);
+    if (fresh)
+        agent_notify(agent, "the sandbox (%s) lacks: %s; `cordon doctor` explains", backend_name(log->backend),
+                     text_string(&names));
+    agent->family->losses_told |= fresh;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        if (value_string_at(json_array_get(warnings, i), "path"))
+            agent_notify(agent,
+                         "through %s, git may run a program of the command's choice; read it before you use git there",
+                         value_string_at(json_array_get(warnings, i), "path"));
+}
+
+static void on_ended(void *context, struct run_log *log)
+{
+    struct task *task = context;
+
+    task->job = NULL;
+    tail_trim(&task->merged);
+    tell_user(task->agent, log);
+    if (!log->has_started && task->is_cancelled) {
+        task_finish(task, true);
+    } else if (!log->has_started) {
+        task_fail(task, &log->error);
+    } else {
+        json_object_set_new(task->result, "mode", json_string(mode_name(task->mode)));
+        json_object_set_new(task->result, "lost", loss_list(log->lost));
+        json_object_set_new(task->result, "denials", run_log_events(log, "denied"));
+        task->ended(task, log);
+    }
+}
+
+static int make_settings(struct task *task, const struct launch_order *order, struct settings *out,
+                         struct cordon_error *err)
+{
+    const char *name;
+    json_t *value;
+
+    if (agent_settings(task->agent, &task->arena, task->attempt.cwd, !order->is_long_lived, out, err) < 0)
+        return -1;
+    out->mode = task->mode;
+    if (task->is_escalated)
+        settings_waive(out, out);
+    if (order->timeout_ms && (!out->timeout_ms || order->timeout_ms < out->timeout_ms))
+        out->timeout_ms = order->timeout_ms;
+    json_object_foreach(task->env, name, value) {
+        if (string_list_add(&task->arena, &out->env, arena_printf(&task->arena, "%s=%s", name, value_string(value))) <
+            0)
+            return error_no_memory(err);
+    }
+    return 0;
+}
+
+void task_launch(struct task *task, const struct launch_order *order)
+{
+    const struct broker_host *host = task->agent->host;
+    struct settings settings;
+    struct cordon_error err;
+    struct job_request request = {
+        .run = host->run,
+        .settings = &settings,
+        .command = &order->command,
+        .has_input = order->is_long_lived,
+        .is_held = task->streams ? host->is_congested : NULL,
+        .owner = { task, on_output, on_input_drained, on_ended },
+    };
+
+    task->ended = order->ended;
+    task->has_grants = !order->is_long_lived && task->agent->grants;
+    if (make_settings(task, order, &settings, &err) < 0 || job_start(host->loop, &request, &task->job, &err) < 0)
+        task_fail(task, &err);
+}
+
+void task_record(struct task *task, const struct run_log *log, struct record record)
+{
+    record.attempt = task->attempt;
+    record.mode = task->mode;
+    record.backend = log->backend;
+    record.exit_code = log->code;
+    record.output = task->attempt.target ? NULL : tail_string(&task->output);
+    record.errors = tail_string(&task->errors);
+    ledger_add(&task->agent->ledger, &record, task->agent->host->now_ms());
+    hints_add(task, record.denials.items, record.denials.count);
+}
+
+bool task_write(struct task *task, const char *bytes, size_t length, bool is_last)
+{
+    return task->job && job_input_waiting(task->job) < MAX_INPUT_BYTES && job_write(task->job, bytes, length, is_last);
+}
+
+void task_note(struct task *task, const char *format, ...)
+{
+    char *note;
+    va_list arguments;
+
+    va_start(arguments, format);
+    int length = vasprintf(&note, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        return;
+    text_add(&task->notes, task->notes.length ? "\n[sandbox: " : "[sandbox: ");
+    text_add_visible(&task->notes, note);
+    text_add(&task->notes, "]");
+    free(note);
+}
+
+void task_finish(struct task *task, bool is_error)
+{
+    struct task **link = &task->agent->tasks;
+
+    while (*link != task)
+        link = &(*link)->next;
+    *link = task->next;
+    if (task->is_cancelled)
+        text_add_line(&task->text, "The call was cancelled.");
+    text_add_line(&task->text, text_string(&task->notes));
+    json_object_set_new(task->result, "text", value_from_text(&task->text));
+    json_object_set_new(task->result, "notes", value_from_text(&task->notes));
+    json_object_set_new(task->result, "isError", json_boolean(is_error || task->is_cancelled));
+    json_object_set_new(task->result, "cancelled", json_boolean(task->is_cancelled));
+    task->agent->host->finished(task->client, task->result);
+    task_free(task);
+}
+
+void task_fail(struct task *task, const struct cordon_error *err)
+{
+    text_printf(&task->text, "cordon: %s: ", error_code_name(err->code));
+    text_add_visible(&task->text, err->message);
+    json_object_set_new(task->result, "error", value_from_error(err));
+    task_finish(task, true);
+}
+
+void task_cancel(struct task *task)
+{
+    task->is_cancelled = true;
+    if (task->job)
+        job_abort(task->job);
+    else
+        task_abandon(task);
+}
+
+void task_abandon(struct task *task)
+{
+    task->is_cancelled = true;
+    approval_withdraw(task);
+    if (task->job)
+        job_abandon(task->job);
+    task_finish(task, true);
+}

@@ -1,0 +1,351 @@
+/* Layers configuration files beneath the options. Later wins, and lists add up. */
+#include "config/load.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/resolve.h"
+#include "config/keys.h"
+#include "config/places.h"
+#include "config/trust.h"
+
+struct loader {
+    struct arena *arena;
+    struct settings settings;
+    const char *workspace;
+    struct cordon_error *err;
+};
+
+enum standing { NAMED_BY_OPTION, TRUSTED, OF_PROJECT };
+
+static int keep(struct loader *loader, string_list *list, const char *text)
+{
+    return string_list_add(loader->arena, list, text) < 0 ? error_no_memory(loader->err) : 0;
+}
+
+/* A layer's choices beat the earlier ones that they contradict. */
+static void settle(struct settings *settings, const struct settings *earlier)
+{
+    if (settings->mode == MODE_FULL_ACCESS && earlier->mode != MODE_FULL_ACCESS &&
+        settings->waived.rules <= earlier->rules.count) {
+        settings->waived.rules = earlier->rules.count;
+        settings->waived.strict |= earlier->strict;
+        settings->waived.network |= earlier->network == NETWORK_OFF;
+    }
+    if (settings->best_effort && settings->require)
+        *(earlier->require ? &settings->require : &settings->best_effort) = false;
+}
+
+static int warn_of_ignored(struct reading *reading, enum trust trust, struct settings *settings)
+{
+    AUTO_TEXT struct text message = { 0 };
+    const char *path = reading->document->path;
+
+    text_printf(&message, "%s %s, so these keys are ignored: ", path,
+                trust == TRUST_OUTDATED ? "has changed since it was trusted" : "is not trusted");
+    EACH(key, reading->ignored)
+        text_printf(&message, "%s%s", key == reading->ignored.items ? "" : ", ", *key);
+    text_add(&message, "; read it, then run `cordon trust");
+    if (!text_equal(path_basename(path), PROJECT_FILE)) {
+        text_add(&message, " ");
+        text_add_shell_word(&message, path);
+    }
+    text_add(&message, "`");
+    return message.failed ||
+                   string_list_add(reading->arena, &settings->warnings, arena_strdup(reading->arena, message.bytes)) < 0
+               ? error_no_memory(reading->err)
+               : 0;
+}
+
+static int apply(struct loader *loader, const struct document *document, const char *base, enum trust trust)
+{
+    struct settings *settings = &loader->settings;
+    struct settings earlier = *settings;
+    struct reading reading = {
+        .arena = loader->arena,
+        .document = document,
+        .base = base,
+        .format = format_of(document),
+        .is_trusted = trust == TRUST_CURRENT,
+        .err = loader->err,
+    };
+
+    if (format_read(&reading, settings) < 0 ||
+        (reading.ignored.count && warn_of_ignored(&reading, trust, settings) < 0))
+        return -1;
+    settle(settings, &earlier);
+    settings->mode_source = settings->mode == earlier.mode ? settings->mode_source : document->path;
+    struct config_file *file = LIST_ADD(loader->arena, settings->files);
+    if (!file)
+        return error_no_memory(loader->err);
+    *file = (struct config_file){ document->path, reading.format, reading.is_trusted };
+    return 0;
+}
+
+static int load_file(struct loader *loader, const char *path, const char *base, enum standing standing)
+{
+    AUTO_DOCUMENT struct document document = { .path = path };
+    struct settings *settings = &loader->settings;
+
+    /* A project's link to nothing has no rules to lose, and is guarded like an absent file. */
+    if (document_read(&document, standing == NAMED_BY_OPTION, loader->err) < 0)
+        return standing == OF_PROJECT && (loader->err->os_error == ENOENT || loader->err->os_error == ELOOP)
+                   ? keep(loader, &settings->guarded, path)
+                   : -1;
+    enum trust trust = standing == OF_PROJECT ? trust_of(&document) : TRUST_CURRENT;
+    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, base, trust) < 0) {
+        /* The message quotes the file, and a repository's link can lead to a secret. */
+        if (trust != TRUST_CURRENT && file_type_at(AT_FDCWD, path) == FILE_SYMLINK)
+            error_format(loader->err, CORDON_E_CONFIG, 0,
+                         "%s is a symlink to something that is no valid configuration; "
+                         "remove it, or run `cordon trust` to see the mistake",
+                         path);
+        return -1;
+    }
+
+    enum file_format format = settings->files.items[settings->files.count - 1].format;
+    if (standing != OF_PROJECT && document.is_regular && format_key_for(format, LEVEL_WRITE, 0))
+        settings->save_path = path;
+    return document.is_regular ? keep(loader, &settings->guarded, path) : 0;
+}
+
+static bool exists(const char *path)
+{
+    return file_type_at(AT_FDCWD, path) != FILE_ABSENT;
+}
+
+/* Anyone can put a `.git` in a shared directory. */
+static bool is_repository_root(const char *directory)
+{
+    char git[PATH_MAX];
+    struct stat status;
+
+    return path_join(git, directory, ".git") == 0 && exists(git) && stat(directory, &status) == 0 &&
+           !(status.st_mode & S_ISVTX);
+}
+
+/* Every enclosing repository counts, or a command could shed the rules by making one of its own. */
+int config_find_project_files(struct arena *arena, const char *workspace, string_list *out, struct cordon_error *err)
+{
+    char directory[PATH_MAX] = "/";
+    char path[PATH_MAX];
+
+    for (size_t length;; workspace += length) {
+        length = path_component(&workspace);
+        if (path_join(path, directory, PROJECT_FILE) == 0 && exists(path) &&
+            (!length || is_repository_root(directory)) && string_list_add(arena, out, arena_strdup(arena, path)) < 0)
+            return error_no_memory(err);
+        if (!length || path_push(directory, workspace, length) < 0)
+            return 0;
+    }
+}
+
+static const char *directory_of(struct arena *arena, const char *path)
+{
+    char *directory = arena_strdup(arena, path);
+
+    if (directory)
+        path_pop(directory);
+    return directory;
+}
+
+static int load_project_files(struct loader *loader)
+{
+    string_list paths = { 0 };
+
+    if (config_find_project_files(loader->arena, loader->workspace, &paths, loader->err) < 0)
+        return -1;
+    EACH(path, paths) {
+        const char *base = directory_of(loader->arena, *path);
+        if (!base)
+            return error_no_memory(loader->err);
+        if (load_file(loader, *path, base, OF_PROJECT) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int resolve_typed(struct arena *arena, const char *base, const char *typed, struct resolved *out,
+                         struct cordon_error *err)
+{
+    const char *path = places_expand(arena, typed);
+    char cwd[PATH_MAX] = "/";
+
+    if (!path)
+        return error_set(err, CORDON_E_PATH, "%s: there is no home directory; set HOME", typed);
+    if (!base && *path != '/' && !getcwd(cwd, sizeof cwd))
+        return error_from_errno(err, CORDON_E_CWD, "cannot find the working directory");
+    if (resolve_path(arena, base ? base : cwd, path, out) < 0)
+        return error_from_errno(err, CORDON_E_PATH, "cannot resolve %s", typed);
+    return 0;
+}
+
+int config_find_workspace(struct arena *arena, const struct settings *options, const char **out,
+                          struct cordon_error *err)
+{
+    struct resolved where;
+
+    if (resolve_typed(arena, options->cwd, options->workspace ? options->workspace : ".", &where, err) < 0)
+        return -1;
+    *out = where.path;
+    return 0;
+}
+
+int config_locate(struct arena *arena, const char *base, const char *typed, const char **out, struct cordon_error *err)
+{
+    const char *name = path_basename(typed);
+    const char *directory = arena_strndup(arena, typed, (size_t)(name - typed));
+    struct resolved where;
+
+    if (!*typed)
+        return error_set(err, CORDON_E_PATH, "a path is empty; check for a variable that is not set");
+    if (directory && resolve_typed(arena, base, directory, &where, err) < 0)
+        return -1;
+    *out = directory ? arena_printf(arena, "%s/%s", where.path[1] ? where.path : "", name) : NULL;
+    return *out ? 0 : error_no_memory(err);
+}
+
+static int load_extra_files(struct loader *loader, const struct extra_config *extra)
+{
+    const char *path;
+
+    EACH(file, extra->files) {
+        if (config_locate(loader->arena, loader->workspace, file->path, &path, loader->err) < 0)
+            return -1;
+        if (exists(path) ? load_file(loader, path, loader->workspace, file->is_trusted ? TRUSTED : OF_PROJECT) < 0
+                         : keep(loader, &loader->settings.guarded, path) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int load_files(struct loader *loader, const struct settings *options, const struct extra_config *extra)
+{
+    bool has_usual = !options->no_config && !options->config_path;
+    const char *path = has_usual ? places_config_file(loader->arena, GLOBAL_FILE) : NULL;
+
+    loader->settings.save_path = path;
+    if (path && exists(path) && load_file(loader, path, loader->workspace, TRUSTED) < 0)
+        return -1;
+    if (options->config_path &&
+        (config_locate(loader->arena, options->cwd, options->config_path, &path, loader->err) < 0 ||
+         load_file(loader, path, loader->workspace, NAMED_BY_OPTION) < 0))
+        return -1;
+    if ((extra && load_extra_files(loader, extra) < 0) || (has_usual && load_project_files(loader) < 0))
+        return -1;
+    if (!extra || !extra->object)
+        return 0;
+
+    AUTO_DOCUMENT struct document document = { .path = "the client's config" };
+    value_add_to(&document.stored, extra->object);
+    return document_parse(&document, loader->err) < 0 ? -1 : apply(loader, &document, loader->workspace, TRUST_CURRENT);
+}
+
+static int add_lists(struct loader *loader, const struct settings *options)
+{
+    struct settings *settings = &loader->settings;
+    string_list *lists[] = { &settings->allow_sockets, &settings->env, &settings->unset_env, &settings->guarded };
+    const string_list *added[] = { &options->allow_sockets, &options->env, &options->unset_env, &options->guarded };
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH(text, *added[i])
+            if (keep(loader, lists[i], *text) < 0)
+                return -1;
+    EACH(rule, options->rules)
+        if (settings_add_rule(loader->arena, settings, *rule) < 0)
+            return error_no_memory(loader->err);
+    return 0;
+}
+
+/* These are the fields that both options and files set. */
+static void clear_shared_fields(struct settings *settings)
+{
+    settings->mode = MODE_WORKSPACE_WRITE;
+    settings->backend = BACKEND_AUTO;
+    settings->network = NETWORK_DEFAULT;
+    settings->timeout_ms = 0;
+    settings->strict = settings->no_git_root = settings->clear_env = settings->best_effort = settings->require = false;
+    settings->allow_sockets = settings->env = settings->unset_env = settings->guarded = (string_list){ 0 };
+    memset(&settings->rules, 0, sizeof settings->rules);
+}
+
+static int apply_options(struct loader *loader, const struct settings *options)
+{
+    struct settings *settings = &loader->settings;
+    struct settings earlier = *settings;
+
+    settings->mode = options->has_mode ? options->mode : settings->mode;
+    settings->backend = options->has_backend ? options->backend : settings->backend;
+    settings->network = options->network ? options->network : settings->network;
+    settings->timeout_ms = options->timeout_ms ? options->timeout_ms : settings->timeout_ms;
+    settings->strict |= options->strict;
+    settings->no_git_root |= options->no_git_root;
+    settings->clear_env |= options->clear_env;
+    settings->best_effort |= options->best_effort;
+    settings->require |= options->require;
+    if (options->has_mode) {
+        earlier.mode = MODE_WORKSPACE_WRITE;
+        settings->mode_source = "--mode";
+    }
+    settle(settings, &earlier);
+    settings->waived.strict &= !options->strict;
+    settings->waived.network &= options->network != NETWORK_OFF;
+    return add_lists(loader, options);
+}
+
+/* A command that could change the reviewer, or a script that it is given, could approve itself. */
+static int guard_command(struct loader *loader, string_list *argv)
+{
+    if (argv->count && !(argv->items[0] = places_expand(loader->arena, argv->items[0])))
+        return error_no_memory(loader->err);
+    EACH(word, *argv)
+        if (**word == '/' &&
+            (word == argv->items || (exists(*word) && file_type_at(AT_FDCWD, *word) != FILE_DIRECTORY)) &&
+            keep(loader, &loader->settings.guarded, *word) < 0)
+            return -1;
+    return 0;
+}
+
+static int finish(struct loader *loader)
+{
+    struct settings *settings = &loader->settings;
+
+    if (!settings->runner_command.count != !settings->runner_failure_signatures.count)
+        return error_set(loader->err, CORDON_E_CONFIG,
+                         "%s: \"runnerCommand\" and \"runnerFailureSignatures\" need each other; set both, or neither",
+                         settings->files.items[settings->files.count - 1].path);
+    if (settings->runner_command.count && settings->backend == BACKEND_AUTO)
+        settings->backend = BACKEND_RUNNER;
+    return guard_command(loader, &settings->review.command) < 0 ? -1 : guard_command(loader, &settings->runner_command);
+}
+
+int config_load(struct arena *arena, const struct extra_config *extra, struct settings *settings,
+                struct cordon_error *err)
+{
+    struct loader loader = { .arena = arena, .settings = *settings, .err = err };
+
+    clear_shared_fields(&loader.settings);
+    if (config_find_workspace(arena, settings, &loader.workspace, err) < 0 ||
+        load_files(&loader, settings, extra) < 0 || apply_options(&loader, settings) < 0 || finish(&loader) < 0)
+        return -1;
+    *settings = loader.settings;
+    return 0;
+}
+
+int config_trust(struct arena *arena, const char *path, string_list *keys, struct cordon_error *err)
+{
+    AUTO_DOCUMENT struct document document = { .path = path };
+    struct settings settings = { 0 };
+
+    if (document_read(&document, false, err) < 0 || document_parse(&document, err) < 0)
+        return -1;
+    struct reading reading = { arena, &document, "/", format_of(&document), .err = err };
+    if (format_read(&reading, &settings) < 0 || trust_record(&document, err) < 0)
+        return -1;
+    *keys = reading.ignored;
+    return 0;
+}

@@ -1,0 +1,42 @@
+/*
+ * A run in the background of a server. It is a fork of the server, which must have one thread, and needs no exec. The
+ * job's end of a socket is its report and its lifeline, so it ends when the server does, however that happens.
+ */
+#pragma once
+
+#include "base/loop.h"
+#include "process/program.h"
+#include "process/run_log.h"
+
+/* Does what `cordon run` does, and returns its exit status. */
+typedef int job_runner(struct arena *arena, const struct settings *settings, const struct command *command);
+
+struct job_owner {
+    void *context;
+    void (*output)(void *context, int stream, const char *bytes, size_t length);
+    void (*input_drained)(void *context); /* Or it was closed. May be NULL. */
+    /* The job is gone once this returns. The owner may take the log, and leave an empty one. */
+    void (*ended)(void *context, struct run_log *log);
+};
+
+struct job_request {
+    job_runner *run;
+    const struct settings *settings; /* Its `cwd` is set. */
+    const struct command *command;
+    bool has_input;
+    const bool *is_held; /* While this is true, output is left in its pipes. May be NULL. */
+    struct job_owner owner;
+};
+
+struct job;
+
+int job_start(struct loop *loop, const struct job_request *request, struct job **out, struct cordon_error *err);
+
+/* Returns false if the input is closed. */
+bool job_write(struct job *job, const char *bytes, size_t length, bool is_last);
+size_t job_input_waiting(const struct job *job);
+
+/* SIGTERM, and SIGKILL a second later. */
+void job_abort(struct job *job);
+/* The same, and the owner hears no more. The job stays in the loop until it has ended. */
+void job_abandon(struct job *job);

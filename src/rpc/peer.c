@@ -1,0 +1,191 @@
+/* JSON-RPC 2.0 on standard input and output. */
+#include "rpc/peer.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+/* A client may send much before it reads, so requests are held back long after output is. */
+enum { CONGESTED_BYTES = 256 * 1024, OVERWHELMED_BYTES = 32 << 20, PARTING_MS = 2000, PIECE_BYTES = 64 * 1024 };
+
+static void flush(struct peer *peer)
+{
+    if (outbox_flush(&peer->outbox, STDOUT_FILENO) < 0) {
+        outbox_free(&peer->outbox);
+        peer->is_gone = true;
+    }
+    size_t waiting = outbox_waiting(&peer->outbox);
+    peer->output.events = waiting ? POLLOUT : 0;
+    peer->is_congested = waiting > CONGESTED_BYTES;
+    peer->is_overwhelmed = waiting > OVERWHELMED_BYTES;
+}
+
+void peer_end_message(struct peer *peer)
+{
+    text_add(&peer->outbox.text, "\n");
+    flush(peer);
+}
+
+/* A message that could not be made ends the connection: the client would wait for it for ever. */
+static void send_message(struct peer *peer, json_t *message)
+{
+    value_add_to(&peer->outbox.text, message);
+    json_decref(message);
+    peer_end_message(peer);
+}
+
+static void send_error(struct peer *peer, json_t *id, enum rpc_code code, const char *message, json_t *data)
+{
+    send_message(peer, json_pack("{ss sO s{si so so*}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
+                                 value_from_string(message), "data", data));
+}
+
+void peer_reply(struct peer *peer, json_t *id, json_t *result)
+{
+    if (!id)
+        json_decref(result);
+    else if (!result)
+        send_error(peer, id, RPC_INTERNAL_ERROR, "out of memory", NULL);
+    else
+        send_message(peer, json_pack("{ss sO so}", "jsonrpc", "2.0", "id", id, "result", result));
+}
+
+void peer_fail(struct peer *peer, json_t *id, enum rpc_code code, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (id)
+        send_error(peer, id, code, message, NULL);
+}
+
+void peer_fail_with(struct peer *peer, json_t *id, const struct cordon_error *err)
+{
+    if (id)
+        send_error(peer, id, err->code == CORDON_E_USAGE ? RPC_INVALID_PARAMS : RPC_CORDON_ERROR, err->message,
+                   json_pack("{ss}", "code", error_code_name(err->code)));
+}
+
+void peer_notify(struct peer *peer, const char *method, json_t *params)
+{
+    send_message(peer, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
+}
+
+void peer_request(struct peer *peer, json_int_t id, const char *method, json_t *params)
+{
+    send_message(peer, json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", id, "method", method, "params", params));
+}
+
+static void dispatch(struct peer *peer, json_t *message)
+{
+    const char *version = value_string_at(message, "jsonrpc");
+    const char *method = value_string_at(message, "method");
+    json_t *id = json_object_get(message, "id");
+    json_t *params = json_object_get(message, "params");
+    json_t *result = json_object_get(message, "result");
+    bool has_good_id = json_is_string(id) || json_is_number(id);
+    bool is_failure = json_object_get(message, "error");
+
+    if (!method && (result || is_failure)) {
+        peer->on_response(peer->context, id, is_failure ? NULL : result);
+    } else if (!version || !text_equal(version, "2.0") || !method || (id && !has_good_id)) {
+        peer_fail(peer, has_good_id ? id : json_null(), RPC_INVALID_REQUEST,
+                  "this is no JSON-RPC request; send one object with \"jsonrpc\": \"2.0\", a \"method\", and a string "
+                  "or number as \"id\"");
+    } else if (params && !json_is_null(params) && !json_is_object(params)) {
+        peer_fail(peer, id, RPC_INVALID_PARAMS, "\"params\" is not an object; name each parameter");
+    } else {
+        json_auto_t *named = json_is_object(params) ? json_incref(params) : json_object();
+        peer->on_request(peer->context, id, method, named);
+    }
+}
+
+static void take_line(struct peer *peer)
+{
+    const char *line = text_string(&peer->line);
+    bool is_blank = strspn(line, " \t\r") == peer->line.length;
+    json_error_t error;
+    json_auto_t *message = is_blank ? NULL
+                                    : json_loadb(line, peer->line.length,
+                                                 JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
+
+    text_free(&peer->line);
+    if (message)
+        dispatch(peer, message);
+    else if (!is_blank)
+        peer_fail(peer, json_null(), RPC_PARSE_ERROR, "%s; send each message as one line of JSON in UTF-8", error.text);
+}
+
+static void take_piece(struct peer *peer, const char *bytes, size_t length, bool ends_line)
+{
+    if (!peer->is_discarding)
+        text_append(&peer->line, bytes, length);
+    if (peer->line.length > PEER_MAX_MESSAGE_BYTES || peer->line.failed) {
+        text_free(&peer->line);
+        peer->is_discarding = true;
+        peer_fail(peer, json_null(), RPC_INVALID_REQUEST, "a message is larger than 16 MiB; send the data in parts");
+    }
+    if (ends_line) {
+        peer->is_discarding = false;
+        take_line(peer);
+    }
+}
+
+static void on_input(void *context, short events)
+{
+    struct peer *peer = context;
+    char piece[PIECE_BYTES];
+    ssize_t length = read(STDIN_FILENO, piece, sizeof piece);
+
+    (void)events;
+    if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR)) {
+        take_line(peer);
+        peer->is_gone = true;
+    }
+    for (ssize_t at = 0; at < length && !peer->is_gone;) {
+        const char *end = memchr(piece + at, '\n', (size_t)(length - at));
+        ssize_t taken = end ? end - piece - at : length - at;
+        take_piece(peer, piece + at, (size_t)taken, end);
+        at += taken + 1;
+    }
+}
+
+static void on_output(void *context, short events)
+{
+    struct peer *peer = context;
+
+    peer->is_gone |= (events & (POLLERR | POLLHUP | POLLNVAL)) != 0;
+    flush(peer);
+}
+
+int peer_start(struct peer *peer, struct loop *loop, struct cordon_error *err)
+{
+    peer->input = (struct watcher){ STDIN_FILENO, POLLIN, &peer->is_overwhelmed, .ready = on_input, .context = peer };
+    peer->output = (struct watcher){ STDOUT_FILENO, 0, .ready = on_output, .context = peer };
+    peer->output_flags = fcntl(STDOUT_FILENO, F_GETFL);
+    if (peer->output_flags < 0 || fcntl(STDOUT_FILENO, F_SETFL, peer->output_flags | O_NONBLOCK) < 0)
+        return error_from_errno(err, CORDON_E_OUTPUT, "cannot use standard output");
+    return loop_add(loop, &peer->input) < 0 || loop_add(loop, &peer->output) < 0 ? error_no_memory(err) : 0;
+}
+
+void peer_end(struct peer *peer)
+{
+    struct pollfd output = { STDOUT_FILENO, POLLOUT, 0 };
+    int64_t deadline_ms = clock_now_ms() + PARTING_MS;
+
+    loop_remove(&peer->input);
+    loop_remove(&peer->output);
+    while (outbox_waiting(&peer->outbox) && clock_wait_ms(deadline_ms) &&
+           poll(&output, 1, clock_wait_ms(deadline_ms)) > 0)
+        flush(peer);
+    fcntl(STDOUT_FILENO, F_SETFL, peer->output_flags);
+    outbox_free(&peer->outbox);
+    text_free(&peer->line);
+}
