@@ -1,0 +1,1 @@
+"""Tests of configuration files: their layers, formats and errors, and trust."""
