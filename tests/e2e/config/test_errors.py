@@ -54,11 +54,11 @@ def test_a_bad_value_is_named_with_its_line_and_what_to_give(world, key, value, 
 
 @pytest.mark.parametrize("text", [
     '{"hide": ["a"]\n"read": []}', '{\n"hide": ["a" "b"]}', '{\nhide: []}', "{\n'hide': []}", '{\n"hide": [,]}',
-    '{\n"hide": ["a",,]}', '{\n,}', '{}\n{}', '{},\n', '{\n"hide": ["a"', '{\n"hide": ["C:\\users"]}', '{\n# note\n}',
+    '{\n"hide": ["a",,]}', '{\n,}', '{}\n{}', '{}\n,', '{\n"hide": ["a"', '{\n"hide": ["C:\\users"]}', '{\n# note\n}',
     '{\n/* open\n}', '\n["a"]', '\nnull', '{\n"strict": True}', '{\n"timeout": 1e999}', '{\n"hide": ["a\\u0000b"]}',
 ], ids=repr)
 def test_bad_syntax_is_refused_with_its_line(world, text):
-    assert refusal(world, text).startswith(":1: " if text == "{},\n" else ":2: ")
+    assert refusal(world, text).startswith(":2: ")
 
 
 @pytest.mark.parametrize("first, second", [({"hide": []}, {"denyRead": []}), ({"mode": "read-only"}, {"sandbox": {}}),

@@ -10,6 +10,14 @@ from support.world import finish, python
 
 pytestmark = pytest.mark.one_user
 LINGER = "setsid sleep 1000 & echo ready; wait"
+IGNORE_SIGTERM = """
+import signal, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+print("ready", flush=True)
+signal.sigwait([signal.SIGTERM])
+print("asked", flush=True)
+time.sleep(1000)
+"""
 
 
 def lifeline(world, kind="pipe"):
@@ -51,9 +59,7 @@ def test_it_ends_an_unconfined_command_too(world):
 
 def test_the_command_is_asked_to_end_and_then_killed(world):
     theirs, ours = lifeline(world)
-    child = start(world, theirs, python("import signal, time\n"
-                                        "signal.signal(signal.SIGTERM, lambda *_: print('asked', flush=True))\n"
-                                        "print('ready', flush=True); time.sleep(1000)"))
+    child = start(world, theirs, python(IGNORE_SIGTERM))
     assert child.stdout.readline() == b"ready\n"
     ours.close()
     assert finish(child).out == "asked\n" and last_event(world)["aborted"]

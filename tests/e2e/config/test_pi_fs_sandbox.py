@@ -53,6 +53,12 @@ def test_allow_read_beats_deny_read_however_specific(box):
                   *options)
 
 
+@pytest.mark.parametrize("key", ["denyWrite", "allowWrite"])
+def test_rules_beneath_allow_read_leave_it_readable(box, key):
+    options = given(box, {"denyRead": ["d"], "allowRead": ["d/a"], key: ["d/a/f"]})
+    assert_access(box, {"d/f": "", "d/a/f": "r", "d/a/g": "r"}, *options, "--mode", "read-only")
+
+
 def test_allow_read_takes_no_writing_away(box):
     options = given(box, {"allowWrite": ["."], "allowRead": ["a", "b"], "denyRead": ["b/f"]})
     assert_access(box, {"a/f": "rw", "b/g": "rw"}, *options)

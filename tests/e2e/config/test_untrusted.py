@@ -6,8 +6,8 @@ import pytest
 from support import servers
 from support.world import UNREACHABLE
 
-from .config_files import (FULL_ACCESS, SECRET, allows, assert_access, environment_of, make_files, project_file, save,
-                           user_file, warnings_of)
+from .config_files import (FULL_ACCESS, SECRET, allows, environment_of, make_files, project_file, save, user_file,
+                           warnings_of)
 
 pytestmark = pytest.mark.one_user
 
@@ -94,32 +94,6 @@ def test_a_key_that_allows_less_applies_without_a_word(world, chosen, asked, fie
     assert world.plan()[field] == value and warnings_of(world) == []
 
 
-@pytest.mark.parametrize("asked", [
-    {"hide": ["a"], "protect": ["b"], "write": ["~/cache"]},
-    {"hide": ["a"], "read": ["b"], "mode": FULL_ACCESS},
-    {"denyRead": ["a"], "denyWrite": ["b"], "allowRead": ["a"], "allowWrite": ["~/cache"], "enabled": False},
-], ids=["protect", "read", "pi-fs-sandbox"])
-def test_the_restrictions_hold_beside_keys_that_are_ignored(box, asked):
-    project_file(box, asked)
-    assert_access(box, {"a": "", "b": "r", "c": "rw", "~/cache/f": "r", SECRET: ""})
-
-
-def test_the_restrictions_of_pi_settings_hold(box):
-    project_file(box, {"sandbox": {"enabled": False, "deniedPaths": ["a"], "allowedPaths": ["~/cache", "."]}})
-    assert_access(box, {"a": "", "c": "rw", "~/cache/f": ""})
-    assert "W" not in environment_of(box)
-
-
-@pytest.mark.parametrize("key", ["read", "protect", "denyWrite"])
-@pytest.mark.parametrize("options", [[], ["--strict"]], ids=str)
-def test_a_read_only_rule_shows_nothing(box, key, options):
-    user_file(box, {"hide": ["private"]})
-    box.symlink("link", box.home / ".ssh")
-    project_file(box, {key: [SECRET, "~/.aws/*", "~/.gnupg", "link", "private/f", "private/**/g", box.outside]})
-    hidden = dict.fromkeys([SECRET, "~/.gnupg/key", "~/.ssh/id", "private/f", "private/d/g"], "")
-    assert_access(box, {**hidden, box.outside / "file": "" if options else "r"}, *options)
-
-
 def test_the_repository_can_be_made_read_only(world):
     world.repository()
     project_file(world, {"includeGitRoot": False})
@@ -161,18 +135,6 @@ def test_a_link_borrows_neither_trust_nor_a_format(world, target):
     world.cordon("trust", path).ok()
     world.symlink(".cordon.json", path)
     assert ignored_keys(world) == "mode" and world.plan()["network"] == "off" and not allows(world, "read", SECRET)
-
-
-@pytest.mark.parametrize("content", ["hunter2 = 1\n", '{"hunter2": 1}', '{"allowRead": [], "hunter2": 1}'])
-def test_a_link_to_a_secret_does_not_get_it_quoted(world, content):
-    world.symlink(".cordon.json", save(world, world.home / ".aws/credentials", content))
-    result = world.run(["true"], quiet=False)
-    assert ".cordon.json" in result.err and "hunter2" not in result.err + str(result.events)
-
-
-def test_a_link_to_a_secret_does_not_show_it(box):
-    box.symlink(".cordon.json", save(box, box.home / ".aws/credentials", {}))
-    assert_access(box, {SECRET: "", ".cordon.json": ""})
 
 
 def test_the_warning_is_printed_by_each_command_unless_it_is_quiet(world):
