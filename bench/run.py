@@ -13,6 +13,7 @@ from pathlib import Path
 import denials
 import memory
 import scale
+import serve
 import start
 import work
 from machine import describe_machine
@@ -27,6 +28,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Setting], str], int]] = {
     "memory": (memory.measure, 9),
     "work": (work.measure, 15),
     "denials": (denials.measure, 1),
+    "serve": (serve.measure, 300),
 }
 
 

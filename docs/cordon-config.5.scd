@@ -42,8 +42,9 @@ trust*. That records the file's path and bytes; any change ends the trust.
 
 Until then *hide*, *protect* and *unsetEnv* apply; *read* acts as *protect*; and
 *mode*, *network*, *strict*, *includeGitRoot*, *clearEnv*, *timeout*, *require* and
-*bestEffort* apply where they allow less. Every other key that would change
-something is ignored, and cordon names it. This holds in every format.
+*bestEffort* apply where they allow less. Its *unsetEnv* and *clearEnv* leave
+unconfined commands alone. Every other key that would change something is
+ignored, and cordon names it. This holds in every format.
 
 The user's file and a *--config* file are trusted.
 
@@ -84,7 +85,7 @@ These have no option.
 
 *unhide*
 	A list of those that can be read although a rule hides them, even a *hide* of
-	the same path. Unlike *read*, it takes no writing away. A pattern covers the
+	the same path, or *deniedPaths*. Unlike *read*, it takes no writing away. A pattern covers the
 	files that exist when a command starts.
 
 *approvalMode*
@@ -97,7 +98,9 @@ These have no option.
 	is a list of a program and its arguments, used in place of the harness's
 	model. It gets the prompt on standard input and prints the verdict. It runs
 	unconfined, in _/_. No command can change the program, or a file that an
-	argument names by its absolute path.
+	argument names by its absolute path, and its environment loses every path that
+	a command can write. Keep it, and the code that it loads, outside the
+	workspace and _/tmp_.
 
 *autoReviewTimeoutMs*
 	The deadline for each attempt at a review. The default is 90000.
@@ -130,7 +133,7 @@ Known by its keys: *enabled*, *allowWrite*, *allowRead*, *denyRead* and *denyWri
 
 The network is on unless an earlier file turned it off. If *allowWrite* is given,
 only its paths are writable, and only in *workspace-write*. *denyRead* and
-*denyWrite* beat *allowWrite*, and *allowRead* beats *denyRead*, however specific
+*denyWrite* beat *allowWrite*, and *allowRead* beats its file's *denyRead*, however specific
 either is. cordon's own secrets stay hidden unless *allowRead* names them.
 
 ## pi-settings
@@ -138,7 +141,7 @@ either is. cordon's own secrets stay hidden unless *allowRead* names them.
 Known by the key *sandbox*, which holds *enabled*, *network*, *readOnly*,
 *allowedPaths* and *deniedPaths*. Pi's other settings are ignored.
 
-It implies *strict*, and of the environment passes on only *PATH*, *TERM* and the
+It implies *strict*, and gives a confined command only *PATH*, *TERM* and the
 locale. If *allowedPaths* is given, only those paths are shown, and the working
 directory must be in one. *deniedPaths* beats every allowed path, however
 specific. These paths are no patterns, and may start with _<workspace>_.

@@ -153,9 +153,13 @@ An option's value follows it as the next word, or after *=*.
 	Write the REPORT there. The command can neither hold the descriptor nor
 	change the file.
 
+*--report-errors*
+	With a report, print no error that keeps the command from running.
+
 *--lifeline-fd* _number_
 	End the command, as after a time-out, when this pipe or socket is closed at
-	its other end or written to.
+	its other end or written to; also when cordon's parent ends, if that made the
+	socket.
 
 *--config* _file_, *--no-config*
 	Read _file_ in place of the usual configuration, or read none.
@@ -200,7 +204,8 @@ These cannot be written, made, renamed or linked, whether or not they exist. A
 
 - In the workspace and the repository's root: _.cordon.json_, _.pi_, _.codex_,
   _.claude_ and _.mcp.json_.
-- In an existing repository, its submodules and its linked worktrees: _hooks_,
+- In each repository that holds the workspace or a directory that an agent was
+  granted, with its submodules and linked worktrees: _hooks_,
   _config_, _config.worktree_, _commondir_, _remotes_, _branches_, the _.git_
   entry, _HEAD_ in the work tree's root, and whatever *core.hooksPath* and
   *include.path* name.
@@ -234,7 +239,8 @@ One JSON object on each line, written as things happen. *event* is one of:
 	*connect*. Then come *call*, *path* (or *host* and *port*), *program*, *rule*,
 	and sometimes *detail*. *grant* is the narrowest thing to allow: the directory
 	that holds the path, or the path alone where that directory is too wide. A
-	guard has none. Each distinct denial is written once, up to 1,000.
+	guard has none, nor has *deniedPaths*, *denyRead* or *denyWrite*.
+	Each distinct denial is written once, up to 1,000.
 
 *granted*
 	The same fields, for a question that was answered with yes.

@@ -3,7 +3,8 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["cordon", "base", "policy", "config", "plan", "supervisor", "backend", "process", "broker", "rpc", "cli", "api"]
+LAYERS = ["cordon", "base", "policy", "config", "plan", "supervisor", "backend", "process",
+          "broker", "rpc", "cli", "api"]
 
 
 def faults(source: Path) -> list[str]:

@@ -14,7 +14,9 @@ struct cordon_policy {
 /* Hands a copy of the error to the caller, and returns -1. */
 int api_fail(const struct cordon_error *err, cordon_error **out);
 
-/* Starts cordon with `argv` and no descriptors but `fds`, numbered from 0. Returns its process id, or -1. */
+/* Starts cordon with `argv` and no descriptors but `fds`, numbered from 0. Returns a pidfd, or -1. */
 enum { API_FD_COUNT = 5 };
 int api_start_program(const cordon_policy *policy, char *const argv[], const int fds[API_FD_COUNT],
                       struct cordon_error *err);
+/* The caller's own code may have reaped it already. */
+void api_reap(int pidfd);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "api/api.h"
@@ -14,7 +13,8 @@
 enum { STREAM_COUNT = 3, REPORT_FD = 3, LIFELINE_FD = 4, PIECE_BYTES = 16 * 1024, MAX_PIECES_IN_A_PIPE = 65 };
 
 struct cordon_process {
-    pid_t pid; /* 0 once it has been waited for. */
+    int pidfd;
+    bool is_running;
     int pipes[STREAM_COUNT];
     int report_fd; /* A file, so that the supervisor never waits for a reader. */
     int lifeline;
@@ -25,7 +25,8 @@ struct cordon_process {
 
 static int make_argv(struct arena *arena, const cordon_policy *policy, const char *const argv[], string_list *out)
 {
-    static const char *const first[] = { "cordon", "run", "--quiet", "--report-fd=3", "--lifeline-fd=4" };
+    static const char *const first[] = { "cordon",          "run",           "--quiet",
+                                         "--report-errors", "--report-fd=3", "--lifeline-fd=4" };
     int result = 0;
 
     for (size_t i = 0; i < COUNT_OF(first); i++)
@@ -77,14 +78,14 @@ static int start(cordon_process *process, const cordon_policy *policy, const cha
         return error_set(err, CORDON_E_USAGE, "argv is empty; name a program");
     if (make_argv(&arena, policy, argv, &words) < 0)
         return error_no_memory(err);
-    pid_t pid = make_descriptors(process, streams, fds, own) < 0
-                    ? error_from_errno(err, errno == EBADF ? CORDON_E_USAGE : CORDON_E_SPAWN,
-                                       "cannot set up the command's streams")
-                    : api_start_program(policy, (char *const *)words.items, fds, err);
+    process->pidfd = make_descriptors(process, streams, fds, own) < 0
+                         ? error_from_errno(err, errno == EBADF ? CORDON_E_USAGE : CORDON_E_SPAWN,
+                                            "cannot set up the command's streams")
+                         : api_start_program(policy, (char *const *)words.items, fds, err);
     for (int i = 0; i < API_FD_COUNT; i++)
         fd_close(&own[i]);
-    process->pid = pid < 0 ? 0 : pid;
-    return pid < 0 ? -1 : 0;
+    process->is_running = process->pidfd >= 0;
+    return process->is_running ? 0 : -1;
 }
 
 int cordon_spawn(const cordon_policy *policy, const char *const argv[], const int streams[3], cordon_process **out,
@@ -94,7 +95,7 @@ int cordon_spawn(const cordon_policy *policy, const char *const argv[], const in
     struct cordon_error err;
 
     if (process)
-        *process = (cordon_process){ .pipes = { -1, -1, -1 }, .report_fd = -1, .lifeline = -1 };
+        *process = (cordon_process){ .pidfd = -1, .pipes = { -1, -1, -1 }, .report_fd = -1, .lifeline = -1 };
     if ((process ? start(process, policy, argv, streams, &err) : error_no_memory(&err)) < 0) {
         cordon_process_free(process);
         return api_fail(&err, error);
@@ -110,7 +111,7 @@ int cordon_process_take_pipe(cordon_process *process, int stream)
 
 int cordon_process_fd(const cordon_process *process)
 {
-    return process->lifeline;
+    return process->pidfd;
 }
 
 void cordon_process_abort(const cordon_process *process)
@@ -131,7 +132,7 @@ static bool pass_on(int *fd, int stream, cordon_output_callback *callback, void 
     return length > 0;
 }
 
-/* The lifeline ends with the last of cordon's processes. A pipe may not: a command can pass it to the host. */
+/* The pipes' ends are not waited for: a fork of the caller, or a process outside, may hold them. */
 static void await_end(cordon_process *process, cordon_output_callback *callback, void *context)
 {
     int *pipes = process->pipes;
@@ -141,17 +142,15 @@ static void await_end(cordon_process *process, cordon_output_callback *callback,
         if (pipes[stream] >= 0)
             fcntl(pipes[stream], F_SETFL, O_NONBLOCK);
     for (bool has_ended = false; !has_ended;) {
-        struct pollfd events[] = { { process->lifeline, POLLIN, 0 }, { pipes[1], POLLIN, 0 }, { pipes[2], POLLIN, 0 } };
+        struct pollfd events[] = { { process->pidfd, POLLIN, 0 }, { pipes[1], POLLIN, 0 }, { pipes[2], POLLIN, 0 } };
         has_ended = poll(events, COUNT_OF(events), -1) > 0 && events[0].revents;
         for (int stream = STDOUT_FILENO; stream < STREAM_COUNT; stream++)
             for (int left = has_ended ? MAX_PIECES_IN_A_PIPE : 1;
                  left > 0 && pass_on(&pipes[stream], stream, callback, context); left--) {
             }
     }
-    /* The caller may reap every child itself, so the status comes from the report. */
-    while (waitpid(process->pid, NULL, 0) < 0 && errno == EINTR) {
-    }
-    process->pid = 0;
+    api_reap(process->pidfd);
+    process->is_running = false;
 }
 
 static void read_report(cordon_process *process)
@@ -172,7 +171,7 @@ static void read_report(cordon_process *process)
 
 int cordon_process_wait(cordon_process *process, cordon_output_callback *callback, void *context, cordon_error **error)
 {
-    if (process->pid) {
+    if (process->is_running) {
         await_end(process, callback, context);
         read_report(process);
     }
@@ -229,12 +228,13 @@ void cordon_process_free(cordon_process *process)
 {
     if (!process)
         return;
-    if (process->pid) {
+    if (process->is_running) {
         cordon_process_abort(process);
         await_end(process, NULL, NULL);
     }
     for (int stream = 0; stream < STREAM_COUNT; stream++)
         fd_close(&process->pipes[stream]);
+    fd_close(&process->pidfd);
     fd_close(&process->report_fd);
     fd_close(&process->lifeline);
     text_free(&process->report);

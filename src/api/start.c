@@ -71,28 +71,40 @@ static int become_program(void *argument)
     return EXIT_FAILURE;
 }
 
+void api_reap(int pidfd)
+{
+    enum { BY_PIDFD = 3 };
+    siginfo_t info;
+
+    while (waitid((idtype_t)BY_PIDFD, (id_t)pidfd, &info, WEXITED) < 0 && errno == EINTR) {
+    }
+}
+
 int api_start_program(const cordon_policy *policy, char *const argv[], const int fds[API_FD_COUNT],
                       struct cordon_error *err)
 {
     struct start start = { argv, policy->directory, .code = CORDON_E_SPAWN };
     AUTO_CLOSE int program = start.fds[PROGRAM_FD] = open_program(policy->program);
     char *stack = program < 0 ? NULL : malloc(STACK_BYTES);
+    AUTO_CLOSE int pidfd = -1;
     sigset_t all;
     sigset_t before;
 
     memcpy(start.fds, fds, API_FD_COUNT * sizeof *fds);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid_t pid = stack ? clone(become_program, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, &start) : -1;
+    pid_t pid = stack ? clone(become_program, stack + STACK_BYTES, CLONE_VM | CLONE_VFORK | CLONE_PIDFD | SIGCHLD,
+                              &start, &pidfd)
+                      : -1;
     int os_error = pid < 0 ? errno : start.os_error;
     if (pid > 0 && os_error)
-        waitpid(pid, NULL, 0);
+        api_reap(pidfd);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(stack);
 
     errno = os_error;
     if (!os_error)
-        return pid;
+        return fd_take(&pidfd);
     if (start.code == CORDON_E_CWD)
         return error_from_errno(err, start.code, "cannot enter %s", policy->directory);
     if (!policy->program && (os_error == EACCES || os_error == EPERM))

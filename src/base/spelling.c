@@ -34,6 +34,10 @@ void spelling_consider(struct nearest *nearest, const char *word)
     if (length <= MAX_DISTANCE || length > MAX_LENGTH)
         return;
     size_t distance = edit_distance(nearest->typed, word, length);
+    /* As when a key is given the name of its option. */
+    if (nearest->takes_any && distance > 1 && strlen(nearest->typed) > MAX_DISTANCE &&
+        strncmp(word, nearest->typed, strlen(nearest->typed)) == 0)
+        distance = 1;
     if ((distance <= MAX_DISTANCE || nearest->takes_any) && (!nearest->word || distance < nearest->distance)) {
         nearest->word = word;
         nearest->distance = distance;

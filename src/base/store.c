@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -13,19 +12,20 @@
 #include "base/fd.h"
 #include "base/path.h"
 
-enum { LOCK_TRIES = 200, LOCK_PAUSE_US = 1000 };
+enum { LOCK_TRIES = 1000, LOCK_PAUSE_US = 1000 };
 
-void store_make_parents(const char *path)
+int store_make_parents(const char *path)
 {
     char above[PATH_MAX];
 
     if (path_copy(above, path) < 0)
-        return;
-    for (char *slash = above; (slash = strchr(slash + 1, '/'));) {
+        return -1;
+    for (char *slash = above; (slash = strchr(slash + 1, '/')); *slash = '/') {
         *slash = '\0';
-        mkdir(above, 0700);
-        *slash = '/';
+        if (access(above, F_OK) < 0 && mkdir(above, 0700) < 0 && errno != EEXIST)
+            return -1;
     }
+    return 0;
 }
 
 static int fill(int fd, const char *path, const struct text *content, mode_t mode)
@@ -44,11 +44,12 @@ int store_replace(const char *path, const struct text *content, mode_t new_mode)
 {
     char temporary[PATH_MAX];
 
-    if (snprintf(temporary, sizeof temporary, "%s.XXXXXX", path) >= (int)sizeof temporary) {
+    if (snprintf(temporary, sizeof temporary, "%s" STORE_NEW_SUFFIX, path) >= (int)sizeof temporary) {
         errno = ENAMETOOLONG;
         return -1;
     }
-    AUTO_CLOSE int fd = mkostemp(temporary, O_CLOEXEC);
+    unlink(temporary);
+    AUTO_CLOSE int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (fd < 0)
         return -1;
     if (fill(fd, path, content, new_mode) == 0 && rename(temporary, path) == 0)

@@ -5,10 +5,13 @@
 
 #include "base/text.h"
 
-/* Makes the directories above `path`, for their owner alone. A failure shows when the file is opened. */
-void store_make_parents(const char *path);
+/* Makes the directories above `path`, for their owner alone. */
+int store_make_parents(const char *path);
 
-/* Others see the old content or the new, never a part. A file that exists keeps its mode and owner. */
+/* The new content is written under this fixed name first, so that a policy can guard it. */
+#define STORE_NEW_SUFFIX ".cordon-new"
+
+/* Others see the old content or the new, never a part. A file that exists keeps its mode and owner. Lock first. */
 int store_replace(const char *path, const struct text *content, mode_t new_mode);
 
 /* Locks the directory that holds `path` against other cordons, until the result is closed. */

@@ -27,21 +27,29 @@ static int anchor(struct family *family, struct cordon_error *err)
     settings->workspace = places_anchor(&family->arena, cwd, settings->workspace);
 
     const char *base = arena_strdup(&family->arena, cwd);
-    bool has_room = base && settings->workspace;
+
     EACH(rule, settings->rules)
         rule->base = rule->base ? rule->base : base;
     EACH(socket, settings->allow_sockets)
-        has_room &= (*socket = places_anchor(&family->arena, cwd, *socket)) != NULL;
-    return has_room ? 0 : error_no_memory(err);
+        socket->base = socket->base ? socket->base : base;
+    return base && settings->workspace ? 0 : error_no_memory(err);
 }
 
-/* If it is not found, the review fails and says so. No command may supply it meanwhile. */
-static void pin_reviewer(struct family *family)
+/* The file itself is guarded, but interpreters look for code beside it. */
+static void warn_of_exposed_reviewer(const struct agent *agent)
 {
-    string_list *command = &family->settings.review.command;
+    char path[PATH_MAX];
 
-    if (command->count && *command->items[0] != '/')
-        program_find(&family->arena, command->items[0], &family->settings.guarded, &command->items[0]);
+    EACH(word, agent->family->settings.review.command) {
+        if (**word != '/' || !realpath(*word, path) ||
+            !(path_within(path, agent->family->workspace) || path_within(path, "/tmp")))
+            continue;
+        agent_notify(agent,
+                     "commands can write beside the reviewer's %s, and it may load code from there; keep it outside "
+                     "the workspace and /tmp",
+                     path);
+        return;
+    }
 }
 
 static void family_free(struct family *family)
@@ -61,7 +69,7 @@ static int family_fill(struct family *family, const struct settings *options, co
         config_find_workspace(&family->arena, &family->settings, &family->workspace, err) < 0 ||
         anchor(family, err) < 0)
         return -1;
-    pin_reviewer(family);
+
     family->settings.wants_plain_errors = true;
     return 0;
 }
@@ -80,6 +88,7 @@ int agent_open(const struct broker_host *host, int64_t id, const struct settings
     *agent = (struct agent){ .host = host, .id = id, .family = family };
     EACH(warning, family->settings.warnings)
         agent_notify(agent, "%s", *warning);
+    warn_of_exposed_reviewer(agent);
     *out = agent;
     return 0;
 }
@@ -87,9 +96,9 @@ int agent_open(const struct broker_host *host, int64_t id, const struct settings
 int agent_open_child(struct agent *parent, int64_t id, struct agent **out, struct cordon_error *err)
 {
     enum { MAX_GENERATIONS = 64 };
-    int generations = 0;
+    int generations = 1;
 
-    for (const struct agent *above = parent; above; above = above->parent)
+    for (const struct agent *above = parent->parent; above; above = above->parent)
         generations++;
     if (generations >= MAX_GENERATIONS)
         return error_set(err, CORDON_E_USAGE, "agents are nested %d deep; open this one higher up", MAX_GENERATIONS);
@@ -132,16 +141,40 @@ struct agent *agent_find(struct agent *agent, int64_t id)
     return found;
 }
 
+static struct agent *top_of(struct agent *agent)
+{
+    return agent->parent ? top_of(agent->parent) : agent;
+}
+
+static void for_all_beneath(struct agent *agent, void (*act)(struct agent *agent))
+{
+    act(agent);
+    for (struct agent *child = agent->first_child; child; child = child->next_sibling)
+        for_all_beneath(child, act);
+}
+
+static bool awaits_review(const struct task *task)
+{
+    return task_is_asking(task) && task->approval.state != WAITING_FOR_HUMAN;
+}
+
+/* A review under way would judge by an instruction that no longer stands. */
+static void end_request(struct agent *agent)
+{
+    agent_cancel_tasks(agent, awaits_review);
+    grants_end(agent);
+}
+
 void agent_start_turn(struct agent *agent, const char *instruction)
 {
-    grants_end(agent);
+    for_all_beneath(agent, end_request);
     if (!agent->parent)
         dialogue_add_instruction(&agent->family->dialogue, instruction);
 }
 
 void agent_end_turn(struct agent *agent, const char *reply)
 {
-    grants_end(agent);
+    for_all_beneath(agent, grants_end);
     if (!agent->parent)
         dialogue_set_reply(&agent->family->dialogue, reply);
 }
@@ -159,18 +192,6 @@ void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *
         if (applies(task))
             task_cancel(task);
     }
-}
-
-static struct agent *top_of(struct agent *agent)
-{
-    return agent->parent ? top_of(agent->parent) : agent;
-}
-
-static void for_all_beneath(struct agent *agent, void (*act)(struct agent *agent))
-{
-    act(agent);
-    for (struct agent *child = agent->first_child; child; child = child->next_sibling)
-        for_all_beneath(child, act);
 }
 
 static bool has_more_than_the_mode(const struct task *task)
@@ -197,7 +218,7 @@ void agent_set_mode(struct agent *agent, enum mode mode)
     if (!narrows)
         return;
     EACH(rule, family->decided)
-        if (mode != MODE_READ_ONLY || rule->level != LEVEL_WRITE)
+        if (mode != MODE_READ_ONLY || rule->level != LEVEL_WRITE || rule->file)
             family->decided.items[kept++] = *rule;
     family->decided.count = kept;
     for_all_beneath(top_of(agent), narrow);
@@ -227,7 +248,7 @@ int agent_settings(const struct agent *agent, struct arena *arena, const char *c
     *out = settings_share(&family->settings);
     out->cwd = cwd;
     EACH(rule, family->decided)
-        if (settings_add_rule(arena, out, *rule) < 0)
+        if (rule_settings_add(arena, &out->rules, *rule) < 0)
             return error_no_memory(err);
     if (with_grants && grants_add_rules(agent, arena, out) < 0)
         return error_no_memory(err);
@@ -244,7 +265,7 @@ int agent_policy(const struct agent *agent, struct arena *arena, const char *cwd
     if (agent_settings(agent, arena, cwd, true, &settings, err) < 0)
         return -1;
     settings.mode = mode;
-    settings.guards_startup_files = true;
+
     return config_make_policy(arena, &settings, NULL, out, err);
 }
 

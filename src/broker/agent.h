@@ -13,9 +13,9 @@ struct family {
     const char *workspace; /* Canonical. */
     bool mode_is_switched;
     bool rejects_all;
-    LIST_OF(struct rule_setting) decided; /* Rules that the user added for this session. */
-    LIST_OF(struct rule_setting) refused; /* What the user will not be asked about again. */
-    struct dialogue dialogue;             /* The top-level agent's: a child's instructions are not the user's. */
+    rule_settings decided;    /* Rules that the user added for this session. */
+    rule_settings refused;    /* What the user will not be asked about again. */
+    struct dialogue dialogue; /* The top-level agent's: a child's instructions are not the user's. */
     loss_set losses_told;
 };
 
@@ -33,7 +33,7 @@ struct agent {
 /* What is in force for the agent now. The result lives in `arena`, and shares the family's strings. */
 int agent_settings(const struct agent *agent, struct arena *arena, const char *cwd, bool with_grants,
                    struct settings *out, struct cordon_error *err);
-/* The same as a policy, with every guard that a grant could meet. */
+/* The same as a policy. */
 int agent_policy(const struct agent *agent, struct arena *arena, const char *cwd, enum mode mode, struct policy **out,
                  struct cordon_error *err);
 
@@ -47,6 +47,10 @@ int grants_add(struct agent *agent, const char *directory, struct cordon_error *
 int grants_add_rules(const struct agent *agent, struct arena *arena, struct settings *settings);
 json_t *grants_list(const struct agent *agent);
 void grants_end(struct agent *agent);
-/* Why no approval may open this canonical path so far, or NULL. */
-const char *grants_obstacle(const struct agent *agent, const struct policy *policy, const char *path,
-                            enum level wanted);
+
+/* vetting.c. Each gives why no approval can allow this at a canonical path, or NULL. `err` may hold the text. */
+const char *vetting_of_opening(const struct agent *agent, struct arena *arena, const char *path, enum level wanted,
+                               struct cordon_error *err);
+/* `path` is a file tool's, or NULL. */
+const char *vetting_of_escalation(const struct agent *agent, struct arena *arena, const char *path,
+                                  const denial_list *denials, struct cordon_error *err);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "broker/redact.h"
 #include "broker/task.h"
 
 enum { MAX_VERDICT_BYTES = 64 * 1024 };
@@ -162,10 +163,11 @@ static void ask_command(struct task *task)
     const string_list *words = &task->agent->family->settings.review.command;
     char **argv = arena_alloc(&task->arena, (words->count + 1) * sizeof *argv);
     struct approval *approval = &task->approval;
+    struct settings settings = { .mode = MODE_FULL_ACCESS, .cwd = "/" };
     struct cordon_error err;
     struct job_request request = {
         .run = task->agent->host->run,
-        .settings = &(struct settings){ .mode = MODE_FULL_ACCESS, .cwd = "/" },
+        .settings = &settings,
         .command = &(struct command){ .argv = argv },
         .has_input = true,
         .owner = { task, on_reviewer_output, NULL, on_reviewer_ended },
@@ -174,7 +176,8 @@ static void ask_command(struct task *task)
     for (size_t i = 0; argv && i < words->count; i++)
         argv[i] = (char *)words->items[i];
     approval->state = WAITING_FOR_COMMAND;
-    if (!argv || !start_deadline(task) || job_start(task->agent->host->loop, &request, &approval->reviewer, &err) < 0) {
+    if (!argv || reviewer_env_fill(task, &settings) < 0 || !start_deadline(task) ||
+        job_start(task->agent->host->loop, &request, &approval->reviewer, &err) < 0) {
         fall_back(task, "command could not be started");
         return;
     }
@@ -254,7 +257,17 @@ static void take_human_answer(struct task *task, const json_t *answer)
                                         explanation ? explanation : "the user denied it", answer });
 }
 
-void task_answer(struct task *task, const json_t *answer)
+static void report_unavailable(struct task *task, const char *why)
+{
+    AUTO_TEXT struct text problem = { 0 };
+
+    text_add(&problem, "is unavailable (");
+    redact_head(&problem, why ? why : "its answer has no text", REVIEW_MAX_REASON);
+    text_add(&problem, ")");
+    fall_back(task, text_string(&problem));
+}
+
+void task_answer(struct task *task, const json_t *answer, const char *problem)
 {
     const json_t *text = json_object_get(answer, "text");
 
@@ -265,5 +278,5 @@ void task_answer(struct task *task, const json_t *answer)
     else if (json_is_string(text))
         take_verdict(task, json_string_value(text), json_string_length(text));
     else
-        fall_back(task, "is unavailable");
+        report_unavailable(task, problem);
 }

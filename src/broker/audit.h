@@ -1,6 +1,6 @@
 /*
  * The log of decisions: JSON Lines in $XDG_STATE_HOME/cordon/audit-1.jsonl, where the number is the format's version.
- * A full file becomes audit-1.old.jsonl, in place of the one before.
+ * A full file becomes audit-1.old.jsonl, which keeps of its earlier lines the latest that are no refusals.
  */
 #pragma once
 

@@ -69,7 +69,7 @@ struct task_request {
 int task_new(struct agent *agent, const struct task_request *request, struct task **out, struct cordon_error *err);
 void task_begin(struct task *task); /* It may finish before this returns. */
 void task_cancel(struct task *task);
-/* The answer to the task's question, or NULL if the respondent failed. */
-void task_answer(struct task *task, const json_t *answer);
+/* The answer to the task's question; or NULL if the respondent failed, and perhaps why. */
+void task_answer(struct task *task, const json_t *answer, const char *problem);
 /* Returns false if the task takes no input, or no more of it for now. */
 bool task_write(struct task *task, const char *bytes, size_t length, bool is_last);

@@ -1,10 +1,7 @@
 /* The two requests that a denial affords: one call in a wider mode, and one directory for the rest of the request. */
 #include <fcntl.h>
 
-#include "base/path.h"
-#include "base/resolve.h"
 #include "broker/task.h"
-#include "config/places.h"
 
 static void audit(const struct task *task, const char *decision, const char *by)
 {
@@ -39,28 +36,13 @@ static void on_escalation_decided(struct task *task, const struct decision *deci
     task->tool->run(task);
 }
 
-static bool leads_into(struct arena *arena, const char *path, const char *spelling)
-{
-    struct resolved where;
-    return spelling && resolve_path(arena, "/", spelling, &where) == 0 && path_within(path, where.path);
-}
-
-/* With these, one approved write would approve all later ones. */
-static bool is_own_configuration(struct task *task, const char *path)
-{
-    EACH(guarded, task->agent->family->settings.guarded)
-        if (leads_into(&task->arena, path, *guarded))
-            return true;
-    return text_equal(path_basename(path), PROJECT_FILE) ||
-           leads_into(&task->arena, path, places_config_file(&task->arena, ".")) ||
-           leads_into(&task->arena, path, places_state_file(&task->arena, "."));
-}
-
 void escalation_begin(struct task *task)
 {
     struct agent *agent = task->agent;
     struct record *record = ledger_find_attempt(&agent->ledger, &task->attempt, agent->host->now_ms());
     struct petition petition = { .record = record, .justification = task->justification };
+    struct cordon_error err;
+    const char *obstacle;
 
     if (!settings_parse_mode(task->permissions, &petition.mode) || petition.mode == MODE_READ_ONLY) {
         task_note(task, "nothing was run: sandbox_permissions must be \"workspace-write\" or \"danger-full-access\", "
@@ -81,8 +63,8 @@ void escalation_begin(struct task *task)
             task,
             "nothing was run: sandbox_permissions needs a justification of one sentence. Repeat the call with one.");
         task_finish(task, true);
-    } else if (task->attempt.target && is_own_configuration(task, task->attempt.target)) {
-        refuse(task, "policy", "only the user can change the sandbox's own configuration");
+    } else if ((obstacle = vetting_of_escalation(agent, &task->arena, task->attempt.target, &record->denials, &err))) {
+        refuse(task, "policy", obstacle);
     } else {
         ledger_spend(record, NULL);
         approval_seek(task, &petition, on_escalation_decided);
@@ -109,16 +91,14 @@ static void on_grant_decided(struct task *task, const struct decision *decision)
     task_finish(task, false);
 }
 
-static const char *obstacle_to_grant(const struct task *task, const struct policy *policy)
+static const char *obstacle_to_grant(struct task *task, struct cordon_error *err)
 {
     const char *directory = task->attempt.target;
     enum file_type type = file_type_at(AT_FDCWD, directory);
 
     if (task->agent->family->settings.runner_command.count)
         return "a custom runner takes no further directories";
-    if (policy_decide(policy, directory).rule->kind == RULE_SECRET)
-        return "it holds secrets, which a grant would show";
-    const char *obstacle = grants_obstacle(task->agent, policy, directory, LEVEL_WRITE);
+    const char *obstacle = vetting_of_opening(task->agent, &task->arena, directory, LEVEL_WRITE, err);
     if (!obstacle && type != FILE_DIRECTORY && type != FILE_ABSENT)
         return "it is not a directory; name the directory that holds it";
     return obstacle ? obstacle : task->justification ? NULL : "the call needs a justification of one sentence";
@@ -136,12 +116,13 @@ void directory_grant_run(struct task *task)
         task_fail(task, &err);
         return;
     }
-    if (policy_decide(policy, directory).level == LEVEL_WRITE) {
+    enum level level = policy_decide(policy, directory).level;
+    if (level == LEVEL_WRITE) {
         text_add(&task->text, "That directory is writable already. What is protected inside it stays so.");
         task_finish(task, false);
         return;
     }
-    const char *obstacle = obstacle_to_grant(task, policy);
+    const char *obstacle = obstacle_to_grant(task, &err);
     struct record *record = ledger_find_directory(&agent->ledger, directory, agent->host->now_ms());
     if (obstacle) {
         refuse(task, "policy", obstacle);
@@ -152,6 +133,8 @@ void directory_grant_run(struct task *task)
     } else {
         ledger_spend(record, directory);
         task->has_grants = true;
-        approval_seek(task, &(struct petition){ record, directory, task->mode, task->justification }, on_grant_decided);
+        approval_seek(task,
+                      &(struct petition){ record, directory, task->mode, task->justification, level == LEVEL_HIDE },
+                      on_grant_decided);
     }
 }

@@ -24,7 +24,7 @@ struct file_work {
     size_t max_bytes;
 };
 
-int file_work_read_lines(const void *work);
-int file_work_read_bytes(const void *work);
-int file_work_write(const void *work);
-int file_work_edit(const void *work);
+int file_work_read_lines(const void *argument);
+int file_work_read_bytes(const void *argument);
+int file_work_write(const void *argument);
+int file_work_edit(const void *argument);

@@ -113,7 +113,7 @@ int grants_add_rules(const struct agent *agent, struct arena *arena, struct sett
     for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant);
          grant = grant->older) {
         struct rule_setting rule = { LEVEL_WRITE, arena_strdup(arena, grant->path), TRAIT_APPROVED, .source = "grant" };
-        if (!rule.text || settings_add_rule(arena, settings, rule) < 0)
+        if (!rule.text || rule_settings_add(arena, &settings->rules, rule) < 0)
             return -1;
     }
     return 0;
@@ -126,27 +126,4 @@ json_t *grants_list(const struct agent *agent)
     for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older)
         json_array_insert_new(list, 0, value_from_string(grant->path));
     return list;
-}
-
-const char *grants_obstacle(const struct agent *agent, const struct policy *policy, const char *path, enum level wanted)
-{
-    const struct rule *rule = policy_decide(policy, path).rule;
-
-    if (policy_is_too_wide(policy, path))
-        return "it is or holds the home directory, which is never opened; name a narrower path";
-    if (rule_is_system(rule))
-        return "devices and /proc cannot be opened this way";
-    EACH(refusal, agent->family->refused)
-        if (refusal->level <= wanted && path_within(path, refusal->text))
-            return "the user has denied it for this session";
-    if (wanted != LEVEL_WRITE)
-        return NULL;
-    /* What hides a guard decides before it does. */
-    for (const struct node *node = policy_deepest(policy, path); node; node = node->parent)
-        if (node->limit && rule_is_guard(node->limit) && (rule->level == LEVEL_HIDE || rule_is_guard(rule)))
-            return "it is guarded, since a change there could run code or alter the policy outside the sandbox";
-    if (rule->origin == ORIGIN_USER &&
-        (rule->level == LEVEL_HIDE || rule->kind == RULE_PIN || rule->pattern || text_equal(rule->path, path)))
-        return "one of the user's rules forbids it, and only the user can change that rule";
-    return NULL;
 }

@@ -77,7 +77,8 @@ static bool guess(const struct policy *policy, char *line, bool with_changes, st
 
     if (!phrase)
         return false;
-    *out = (struct denial){ .op = phrase->meaning == NO_NETWORK ? DENIED_CONNECT : DENIED_WRITE };
+    *out = (struct denial){ .op = phrase->meaning == NO_NETWORK ? DENIED_CONNECT : DENIED_WRITE,
+                            .detail = "guessed from the command's own message" };
     if (phrase->meaning == NO_NETWORK)
         return with_changes && !policy->network;
 

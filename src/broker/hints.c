@@ -28,10 +28,18 @@ static bool suits_directory_grant(const struct task *task, const struct denial *
 static void add_next_step(struct text *out, const struct task *task, const struct denial *denial)
 {
     const struct agent *agent = task->agent;
+    AUTO_ARENA struct arena arena = { 0 };
+    struct cordon_error err;
+    const char *obstacle = denial->op == DENIED_READ
+                               ? NULL
+                               : vetting_of_escalation(agent, &arena, task->attempt.target,
+                                                       &(denial_list){ (struct denial *)denial, 1, 1 }, &err);
 
-    if (agent->family->rejects_all) {
+    if (obstacle) {
+        text_printf(out, "This cannot be approved: %s.", obstacle);
+    } else if (agent->family->rejects_all) {
         text_add(out, "The sandbox is in reject-all mode. Go on with what you can do, and do not try to get round it.");
-    } else if (denial->op == DENIED_READ && !denial->grant && denial->detail) {
+    } else if (denial->op == DENIED_READ && !denial->grant && denial->program) {
         text_add(out, "Run it in the next call.");
     } else if (denial->op == DENIED_READ) {
         text_add(out, agent->parent ? "If the task needs it, tell your parent."

@@ -106,12 +106,19 @@ struct record *ledger_find_attempt(struct ledger *ledger, const struct attempt *
     return NULL;
 }
 
-/* `mkdir -p` is denied at the first directory that it would make, and what it was after lies beneath that. */
 bool ledger_denial_concerns(const struct denial *denial, const char *directory)
 {
-    return denial->op == DENIED_WRITE && denial->path && denial->grant &&
-           (path_within(denial->path, directory) ||
-            (denial->call && text_starts_with(denial->call, "mkdir") && path_within(directory, denial->path)));
+    const char *call = denial->call ? denial->call : denial->detail ? "" : "open"; /* A guess, or a file tool. */
+
+    if (denial->op != DENIED_WRITE || !denial->path || !denial->grant)
+        return false;
+    /* `mkdir -p` is denied at the first directory that it would make, and what it was after lies beneath that. */
+    if (text_starts_with(call, "mkdir") && path_within(directory, denial->path))
+        return true;
+    /* A grant would put a directory where the file is to be. */
+    if (text_equal(denial->path, directory))
+        return !text_starts_with(call, "open") && !text_equal(call, "creat");
+    return path_within(denial->path, directory);
 }
 
 struct record *ledger_find_directory(struct ledger *ledger, const char *directory, int64_t now_ms)

@@ -1,14 +1,51 @@
 /* The questions that a human is asked. What an agent wrote is escaped, so it stays on its own line. */
+#include <string.h>
+
 #include "broker/redact.h"
 #include "broker/task.h"
 #include "policy/pattern.h"
 
-enum { MAX_DENIALS_SHOWN = 5, MAX_JUSTIFICATION_BYTES = 500 };
+enum { MAX_DENIALS_SHOWN = 5, MAX_SPACES = 24, MAX_JUSTIFICATION_BYTES = 500 };
+
+/* A long run of spaces could push text out of sight, or wrap it so that it passes for another field. */
+static void add_value(struct text *out, const char *value, size_t length)
+{
+    AUTO_TEXT struct text shortened = { 0 };
+
+    for (size_t at = 0, run; at < length; at += run ? run : 1) {
+        run = strspn(value + at, " ");
+        if (run > MAX_SPACES)
+            text_printf(&shortened, " (%zu spaces) ", run);
+        else
+            text_append(&shortened, value + at, run ? run : 1);
+    }
+    out->failed |= shortened.failed;
+    text_add_visible(out, text_string(&shortened));
+}
 
 static void add_field(struct text *out, const char *label, const char *value)
 {
     text_printf(out, "\n%s: ", label);
-    text_add_visible(out, value);
+    add_value(out, value, strlen(value));
+}
+
+/* An escaped newline would look like a backslash that the command holds itself. */
+static void add_command(struct text *out, const char *command)
+{
+    size_t lines = 1;
+
+    for (const char *at = command; (at = strchr(at, '\n')); at++)
+        lines++;
+    if (lines == 1) {
+        add_field(out, "Command", command);
+        return;
+    }
+    text_printf(out, "\nCommand, in %zu lines:", lines);
+    for (size_t length; lines-- > 0; command += length + 1) {
+        length = strcspn(command, "\n");
+        text_add(out, length ? "\n  | " : "");
+        add_value(out, command, length);
+    }
 }
 
 static void add_denials(struct text *out, const struct petition *petition)
@@ -19,8 +56,9 @@ static void add_denials(struct text *out, const struct petition *petition)
         if ((petition->directory && !ledger_denial_concerns(denial, petition->directory)) ||
             count++ >= MAX_DENIALS_SHOWN)
             continue;
-        text_add(out, "\nDenied: ");
-        denial_add_subject(out, denial);
+        AUTO_TEXT struct text subject = { 0 };
+        denial_add_subject(&subject, denial);
+        add_field(out, "Denied", text_string(&subject));
     }
     if (count > MAX_DENIALS_SHOWN)
         text_add(out, "\nThere were more denials.");
@@ -34,7 +72,8 @@ json_t *question_for_petition(const struct task *task, const struct petition *pe
     AUTO_TEXT struct text message = { 0 };
 
     if (petition->directory) {
-        text_printf(&message, "%s asks to write in a directory, and all beneath it, %s.\n", who,
+        text_printf(&message, "%s asks to %swrite in a directory, and all beneath it, %s.\n", who,
+                    petition->shows_more ? "read and " : "",
                     task->agent->host->has_turns ? "until your request ends" : "for ten minutes");
         add_field(&message, "Directory", petition->directory);
     } else if (attempt->target) {
@@ -45,7 +84,7 @@ json_t *question_for_petition(const struct task *task, const struct petition *pe
         text_printf(&message, "%s asks to run a command once, %s.\n", who,
                     petition->mode == MODE_FULL_ACCESS ? "with no sandbox at all (danger-full-access)"
                                                        : "in workspace-write mode");
-        add_field(&message, "Command", value_string_at(attempt->arguments, "command"));
+        add_command(&message, value_string_at(attempt->arguments, "command"));
         add_field(&message, "Working directory", attempt->cwd);
     }
     add_denials(&message, petition);
@@ -57,7 +96,7 @@ json_t *question_for_petition(const struct task *task, const struct petition *pe
                      petition->directory ? "Allow" : "Allow once", "id", "deny", "label", "Deny");
 }
 
-json_t *question_for_path(enum level wanted, const char *path)
+json_t *question_for_path(enum level wanted, const char *path, struct verdict now)
 {
     AUTO_TEXT struct text message = { 0 };
     AUTO_TEXT struct text editable = { 0 };
@@ -66,8 +105,10 @@ json_t *question_for_path(enum level wanted, const char *path)
     for (size_t i = 0; i < request_outcome_count; i++)
         json_array_append_new(choices, json_pack("{ss ss sb}", "id", request_outcomes[i].id, "label",
                                                  request_outcomes[i].label, "editsPath", request_outcomes[i].edits));
-    text_printf(&message, "The agent asks to %s a path, and all beneath it.\n", level_name(wanted));
+    text_printf(&message, "The agent asks to %s a path, and all beneath it.\n",
+                wanted == LEVEL_WRITE && now.level == LEVEL_HIDE ? "read and write" : level_name(wanted));
     add_field(&message, "Path", path);
+    add_field(&message, "Rule that denies it", now.rule->source);
     pattern_add_literal(&editable, path);
     return json_pack("{ss so so so}", "kind", "request", "message", value_from_text(&message), "choices", choices,
                      "path", value_from_text(&editable));

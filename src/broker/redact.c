@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-#define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALPHANUMERIC LETTERS "0123456789"
 #define NAME_CHARACTERS ALPHANUMERIC "_-"
 #define BASE64_CHARACTERS ALPHANUMERIC "+/="
 
@@ -29,10 +30,12 @@ static size_t value_length(const char *value)
 {
     size_t length = 0;
 
+    if (strchr("/.~", *value))
+        return 0;
     while (value[length] && !strchr(" \t\r\n\"'`$;&|<>(){}[]\\,*?", value[length]) &&
            !(value[length] == '/' && value[length + 1] == '.'))
         length++;
-    return strchr("/.~", *value) ? 0 : length;
+    return length;
 }
 
 static bool is_secret_name(const char *name, size_t length)
@@ -55,7 +58,7 @@ static struct span known_token(const char *word, size_t length)
 }
 
 /* NAME=value, "name": "value", name = value, and --name value. In `NAME= word`, the word is a program. */
-static struct span named_value(const char *word, size_t length)
+static struct span named_value(const char *word, size_t length, bool is_command)
 {
     const char *at = word + length + (word[length] == '"' || word[length] == '\'');
     size_t gap = strspn(at, " \t");
@@ -67,8 +70,11 @@ static struct span named_value(const char *word, size_t length)
         at += gap;
     else
         return (struct span){ 0 };
-    at += *at == '"' || *at == '\'';
-    return is_secret_name(word, length) ? (struct span){ (size_t)(at - word), value_length(at) } : (struct span){ 0 };
+    if (!is_secret_name(word, length))
+        return (struct span){ 0 };
+    bool is_quoted = *at == '"' || *at == '\'';
+    size_t quoted = is_quoted && !is_command ? strcspn(at + 1, (char[]){ *at, '\n', '\0' }) : 0;
+    return (struct span){ (size_t)(at + is_quoted - word), quoted ? quoted : value_length(at + is_quoted) };
 }
 
 static struct span authorization(const char *word, size_t length)
@@ -95,25 +101,35 @@ static struct span key_line(const char *line, bool is_in_key)
 {
     size_t length = strspn(line, BASE64_CHARACTERS);
     bool is_whole = strchr("\r\n", line[length]) || text_starts_with(line + length, "\\n");
-    bool is_mixed = strcspn(line, "GHIJKLMNOPQRSTUVWXYZ\n") < length && strcspn(line, "0123456789\n") < length;
+    bool is_mixed =
+        strspn(line, "ABCDEFabcdefghijklmnopqrstuvwxyz0123456789+/=") < length && strspn(line, LETTERS "+/=") < length;
 
     return (struct span){ 0, is_whole && (is_in_key || (is_mixed && length >= MIN_KEY_LINE_LENGTH && *line != '/'))
                                  ? length
                                  : 0 };
 }
 
-static struct span secret_at(const char *word, size_t length)
+static bool is_key_header(const char *text)
 {
-    static struct span (*const finders[])(const char *, size_t) = { known_token, url_password, authorization,
-                                                                    named_value };
+    char start[64] = "";
+
+    if (!text_starts_with(text, "-----BEGIN"))
+        return false;
+    size_t length = strspn(strncpy(start, text, sizeof start - 1), "ABCDEFGHIJKLMNOPQRSTUVWXYZ -");
+    return memmem(text, length, "PRIVATE KEY", strlen("PRIVATE KEY")) && strchr("\r\n\\", text[length]);
+}
+
+static struct span secret_at(const char *word, size_t length, bool is_command)
+{
+    static struct span (*const finders[])(const char *, size_t) = { known_token, url_password, authorization };
     struct span span = { 0 };
 
     for (size_t i = 0; !span.length && i < COUNT_OF(finders); i++)
         span = finders[i](word, length);
-    return span;
+    return span.length ? span : named_value(word, length, is_command);
 }
 
-void redact(struct text *out, const char *text)
+static void add_redacted(struct text *out, const char *text, bool is_command)
 {
     bool starts_line = true;
     bool is_in_key = false;
@@ -124,8 +140,8 @@ void redact(struct text *out, const char *text)
         struct span secret = starts_line ? key_line(text, is_in_key) : (struct span){ 0 };
         is_in_key &= !starts_line || secret.length;
         if (!secret.length && length)
-            secret = secret_at(text, length);
-        is_in_key |= text_starts_with(text, " PRIVATE KEY-----");
+            secret = secret_at(text, length, is_command);
+        is_in_key |= is_key_header(text);
 
         size_t step = secret.length                   ? secret.start + secret.length
                       : length                        ? length
@@ -138,11 +154,16 @@ void redact(struct text *out, const char *text)
     }
 }
 
+void redact_command(struct text *out, const char *text)
+{
+    add_redacted(out, text, true);
+}
+
 void redact_head(struct text *out, const char *text, size_t limit)
 {
     AUTO_TEXT struct text whole = { 0 };
 
-    redact(&whole, text);
+    add_redacted(&whole, text, false);
     out->failed |= whole.failed;
     text_append(out, text_string(&whole), whole.length > limit ? text_boundary(whole.bytes, limit) : whole.length);
 }
@@ -151,7 +172,7 @@ void redact_tail(struct text *out, const char *text, size_t limit)
 {
     AUTO_TEXT struct text whole = { 0 };
 
-    redact(&whole, text);
+    add_redacted(&whole, text, false);
     size_t start = whole.length > limit ? whole.length - limit : 0;
     while (start > 0 && start < whole.length && (whole.bytes[start] & 0xc0) == 0x80)
         start++;

@@ -5,8 +5,8 @@
 
 #define REDACTED "[redacted]"
 
-/* It never removes shell syntax or whitespace, so the shape of a command stays in view. */
-void redact(struct text *out, const char *text);
-/* The same, cut to at most `limit` bytes at a character's edge, keeping the start or the end. */
+/* It never removes shell syntax or whitespace, so the shape of a command or a path stays in view. */
+void redact_command(struct text *out, const char *text);
+/* For text that nobody runs. It is then cut to `limit` bytes at a character's edge, keeping the start or the end. */
 void redact_head(struct text *out, const char *text, size_t limit);
 void redact_tail(struct text *out, const char *text, size_t limit);

@@ -74,17 +74,18 @@ static const char *fault_of_edited(struct task *task, const struct rule_setting 
         config_resolve(policy, rule->text, &path, err) < 0)
         return err->message;
     bool allows = rule->level == LEVEL_WRITE || rule->traits & TRAIT_UNHIDES;
-    const char *obstacle = allows ? grants_obstacle(task->agent, policy, path, rule->level) : NULL;
+    const char *obstacle = allows ? vetting_of_opening(task->agent, &task->arena, path, rule->level, err) : NULL;
     if (obstacle)
         return obstacle;
     if (agent_settings(task->agent, &task->arena, rule->base, false, &settings, err) < 0 ||
-        (settings_add_rule(&task->arena, &settings, *rule) < 0 && error_no_memory(err)) ||
+        (rule_settings_add(&task->arena, &settings.rules, *rule) < 0 && error_no_memory(err)) ||
         config_make_policy(&task->arena, &settings, NULL, &policy, err) < 0)
         return err->message;
     return NULL;
 }
 
-static void save(const struct task *task, struct rule_setting rule)
+/* Returns the file that has the rule now, or NULL. */
+static const char *save(const struct task *task, struct rule_setting rule)
 {
     const char *path = task->agent->family->settings.save_path;
     AUTO_TEXT struct text literal = { 0 };
@@ -98,26 +99,21 @@ static void save(const struct task *task, struct rule_setting rule)
         agent_notify(task->agent, "no configuration file in use can take this rule, so it holds for this session only");
     else if (literal.failed ? error_no_memory(&err) : config_save_rule(path, &rule, &err) < 0)
         agent_notify(task->agent, "the rule holds for this session only: %s", err.message);
+    else
+        return path;
+    return NULL;
 }
 
 static int remember(struct task *task, const struct request_outcome *outcome, const struct rule_setting *rule)
 {
     struct family *family = task->agent->family;
-    struct rule_setting *kept;
 
     if (!outcome->allows) {
-        struct rule_setting refusal = { wanted_by(task), arena_strdup(&family->arena, task->attempt.target),
-                                        .traits = 0 };
-        if (!refusal.text || !(kept = LIST_ADD(&family->arena, family->refused)))
+        struct rule_setting refusal = { wanted_by(task), .text = arena_strdup(&family->arena, task->attempt.target) };
+        if (!refusal.text || rule_settings_add(&family->arena, &family->refused, refusal) < 0)
             return -1;
-        *kept = refusal;
     }
-    if (!outcome->allows && !outcome->saves)
-        return 0;
-    if (!(kept = LIST_ADD(&family->arena, family->decided)))
-        return -1;
-    *kept = *rule;
-    return 0;
+    return rule_settings_add(&family->arena, &family->decided, *rule);
 }
 
 static const struct request_outcome *outcome_of(const json_t *answer)
@@ -156,7 +152,7 @@ static void on_decided(struct task *task, const struct decision *decision)
         return;
     }
     if (outcome->saves)
-        save(task, rule);
+        family->decided.items[family->decided.count - 1].file = save(task, rule);
     audit(task, rule.text, outcome->id, "human");
     if (!outcome->allows) {
         conclude(task, decision->explanation);
@@ -179,14 +175,15 @@ void request_run(struct task *task)
         task_fail(task, &err);
         return;
     }
-    if (policy_decide(policy, path).level >= wanted) {
+    struct verdict verdict = policy_decide(policy, path);
+    if (verdict.level >= wanted) {
         text_printf(&task->text, "The sandbox lets you %s that path already.", level_name(wanted));
         task_finish(task, false);
         return;
     }
     const char *obstacle = task->agent->parent ? "a subagent cannot ask the user; tell your parent what you need"
-                                               : grants_obstacle(task->agent, policy, path, wanted);
-    json_auto_t *question = obstacle ? NULL : question_for_path(wanted, path);
+                                               : vetting_of_opening(task->agent, &task->arena, path, wanted, &err);
+    json_auto_t *question = obstacle ? NULL : question_for_path(wanted, path, verdict);
     if (obstacle)
         refuse(task, "policy", obstacle);
     else

@@ -12,6 +12,7 @@ struct petition {
     const char *directory; /* To be granted. NULL for an escalation to `mode`. */
     enum mode mode;
     const char *justification;
+    bool shows_more; /* The directory cannot even be read now. */
 };
 
 extern const char review_instructions[];

@@ -59,7 +59,8 @@ json_t *agent_status(struct agent *agent)
     const struct family *family = agent->family;
     const struct settings *settings = &family->settings;
     const char *source = family->mode_is_switched ? "switched"
-                         : settings->mode_source  ? settings->mode_source
+                         : settings->has_mode     ? "--mode"
+                         : settings->set_by.mode  ? settings->set_by.mode
                                                   : "default";
     json_t *status = json_pack("{sI so ss so ss sb so so so}", "agent", (json_int_t)agent->id, "workspace",
                                value_from_string(family->workspace), "mode", mode_name(settings->mode), "modeSource",

@@ -112,7 +112,10 @@ void approval_withdraw(struct task *task);
 
 /* question.c */
 json_t *question_for_petition(const struct task *task, const struct petition *petition);
-json_t *question_for_path(enum level wanted, const char *path);
+json_t *question_for_path(enum level wanted, const char *path, struct verdict now);
+
+/* reviewer_env.c */
+int reviewer_env_fill(struct task *task, struct settings *settings);
 
 /* escalation.c */
 void escalation_begin(struct task *task);

@@ -1,6 +1,7 @@
 /* cordon init: writes a configuration file that changes nothing yet. */
 #include <fcntl.h>
 
+#include "base/fd.h"
 #include "base/resolve.h"
 #include "base/store.h"
 #include "cli/cli.h"
@@ -34,7 +35,8 @@ static int find_path(struct invocation *invocation, const char **out, struct cor
     *out = places_config_file(invocation->arena, GLOBAL_FILE);
     if (!*out)
         return error_set(err, CORDON_E_PATH, "there is no home directory; set HOME or XDG_CONFIG_HOME");
-    store_make_parents(*out);
+    if (store_make_parents(*out) < 0)
+        return error_from_errno(err, CORDON_E_CONFIG, "cannot make the directory of %s", *out);
     /* The user's own link is followed. A project's is replaced, since it could lead anywhere. */
     if (resolve_path(invocation->arena, "/", *out, &target) == 0)
         *out = target.path;
@@ -50,8 +52,10 @@ static int write_template(struct invocation *invocation, const char **path, stru
     if (!invocation->force && file_type_at(AT_FDCWD, *path) != FILE_ABSENT)
         return error_set(err, CORDON_E_CONFIG, "%s exists already; edit it, or pass --force to start again", *path);
     text_add(&content, invocation->global ? global_template : project_template);
-    return store_replace(*path, &content, 0644) < 0 ? error_from_errno(err, CORDON_E_CONFIG, "cannot write %s", *path)
-                                                    : 0;
+    AUTO_CLOSE int lock = store_lock(*path);
+    return lock < 0 || store_replace(*path, &content, 0644) < 0
+               ? error_from_errno(err, CORDON_E_CONFIG, "cannot write %s", *path)
+               : 0;
 }
 
 int cli_init(struct invocation *invocation)

@@ -57,11 +57,22 @@ static int add_variable(struct invocation *invocation, const struct option *opti
     return add_text(invocation, option, value, err);
 }
 
+static int add_path(struct arena *arena, rule_settings *list, enum level level, const char *path,
+                    struct cordon_error *err)
+{
+    return rule_settings_add(arena, list, (struct rule_setting){ level, .text = path }) < 0 ? error_no_memory(err) : 0;
+}
+
 static int add_rule(struct invocation *invocation, const struct option *option, const char *value,
                     struct cordon_error *err)
 {
-    struct rule_setting rule = { .level = (enum level)option->where, .text = value };
-    return settings_add_rule(invocation->arena, &invocation->settings, rule) < 0 ? error_no_memory(err) : 0;
+    return add_path(invocation->arena, &invocation->settings.rules, (enum level)option->where, value, err);
+}
+
+static int add_socket(struct invocation *invocation, const struct option *option, const char *value,
+                      struct cordon_error *err)
+{
+    return add_path(invocation->arena, field(invocation, option), LEVEL_READ, value, err);
 }
 
 static int refuse_value(const struct option *option, const char *value, const char *wanted, struct cordon_error *err)
@@ -137,6 +148,14 @@ static int set_lifeline_fd(struct invocation *invocation, const struct option *o
     return 0;
 }
 
+static int set_config(struct invocation *invocation, const struct option *option, const char *value,
+                      struct cordon_error *err)
+{
+    if (invocation->settings.config_path)
+        return error_set(err, CORDON_E_USAGE, "--config is given twice, and only one file would count; merge them");
+    return set_text(invocation, option, value, err);
+}
+
 static int set_count(struct invocation *invocation, const struct option *option, const char *value,
                      struct cordon_error *err)
 {
@@ -160,7 +179,7 @@ static const struct option options[] = {
     { "--strict", NULL, set_flag, SETTING(strict), POLICY, "show only system directories and the rules' paths" },
     { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY, "do not widen to the repository" },
     { "--net", "on|off", set_network, 0, POLICY, "the network (default: off, with the sandbox's own loopback)" },
-    { "--allow-socket", "PATH", add_text, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
+    { "--allow-socket", "PATH", add_socket, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
     { "--env", "NAME[=VALUE]", add_variable, SETTING(env), POLICY, "set a variable, or keep the caller's" },
     { "--unset-env", "PATTERN", add_variable, SETTING(unset_env), POLICY, "remove the variables whose names match" },
     { "--clear-env", NULL, set_flag, SETTING(clear_env), POLICY, "remove every variable that --env does not name" },
@@ -175,8 +194,9 @@ static const struct option options[] = {
     { "--ask-command", "PROGRAM", set_text, SETTING(ask_command), ONE_RUN, "pause at a denial and ask PROGRAM; exit 0 allows" },
     { "--report", "FILE", set_text, SETTING(report_path), ONE_RUN, "write events to FILE as JSON Lines" },
     { "--report-fd", "N", set_report_fd, 0, ONE_RUN, "write them to descriptor N" },
+    { "--report-errors", NULL, set_flag, SETTING(errors_to_report), ONE_RUN, "put set-up errors in the report alone" },
     { "--lifeline-fd", "N", set_lifeline_fd, 0, ONE_RUN, "end the command when the pipe or socket N ends" },
-    { "--config", "FILE", set_text, SETTING(config_path), POLICY, "read FILE in place of the usual configuration" },
+    { "--config", "FILE", set_config, SETTING(config_path), POLICY, "read FILE in place of the usual configuration" },
     { "--no-config", NULL, set_flag, SETTING(no_config), POLICY, "read no configuration" },
     { "--global", NULL, set_flag, OWN(global), FOR_INIT, "write the user's file rather than the project's" },
     { "--force", NULL, set_flag, OWN(force), FOR_INIT, "replace a file that exists" },

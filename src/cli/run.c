@@ -39,7 +39,8 @@ static int fail(struct run *run, const struct cordon_error *err, int status)
 {
     terminal_close(&run->terminal);
     report_error(run->report_fd, err);
-    cli_fail(err);
+    if (status != EXIT_CORDON_FAILED || run->report_fd < 0 || !run->settings.errors_to_report)
+        cli_fail(err);
     return status;
 }
 

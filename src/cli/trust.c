@@ -40,7 +40,7 @@ static int change(struct invocation *invocation, const char *workspace, const ch
                   : result            ? " is no longer trusted"
                                       : " was not trusted");
     EACH(key, keys)
-        text_printf(out, "%s%s", key == keys.items ? "; these keys now apply: " : ", ", *key);
+        text_printf(out, "%s%s", key == keys.items ? "; these now apply: " : ", ", *key);
     text_add(out, "\n");
     if (invocation->revoke && !result)
         return 0;

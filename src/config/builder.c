@@ -74,6 +74,17 @@ static int find_plantable(struct builder *builder)
     return policy_is_too_wide(policy, policy->cwd) ? 0 : builder_remember(builder, &builder->plantable, policy->cwd);
 }
 
+static struct policy *full_access_policy(struct arena *arena, const char *file)
+{
+    const char *name = mode_name(MODE_FULL_ACCESS);
+    const char *source = file ? arena_printf(arena, "%s in %s", name, file) : name;
+    struct policy *policy = source ? policy_new(arena, LEVEL_WRITE, source) : NULL;
+
+    if (policy)
+        ((struct rule *)policy->root->rule)->file = file;
+    return policy;
+}
+
 int builder_start(struct builder *builder)
 {
     const struct settings *settings = builder->settings;
@@ -83,7 +94,7 @@ int builder_start(struct builder *builder)
     if (settings->cwd ? path_copy(cwd, settings->cwd) < 0 : !getcwd(cwd, sizeof cwd))
         return error_from_errno(builder->err, CORDON_E_CWD, "cannot find the working directory");
     if (full_access)
-        builder->policy = policy_new(builder->arena, LEVEL_WRITE, mode_name(settings->mode));
+        builder->policy = full_access_policy(builder->arena, settings->has_mode ? NULL : settings->set_by.mode);
     else if (settings->strict)
         builder->policy = policy_new(builder->arena, LEVEL_HIDE, "--strict");
     else
@@ -244,6 +255,33 @@ int builder_show_links(struct builder *builder, const struct resolved *where)
         if (policy_show_link(builder->policy, link->path, link->target) < 0)
             return error_no_memory(builder->err);
     return 0;
+}
+
+static int add_way(struct builder *builder, struct way way)
+{
+    struct way *added = LIST_ADD(builder->arena, builder->policy->ways);
+
+    if (!added)
+        return error_no_memory(builder->err);
+    *added = way;
+    return 0;
+}
+
+int builder_note_way(struct builder *builder, const struct resolved *where, bool has_wildcard)
+{
+    EACH(link, where->links)
+        if (add_way(builder, (struct way){ link->path, false }) < 0)
+            return -1;
+    return where->path ? add_way(builder, (struct way){ where->path, has_wildcard }) : 0;
+}
+
+int builder_blame(struct builder *builder, const struct rule_setting *setting)
+{
+    struct cordon_error *err = builder->err;
+
+    if (setting->file && !strstr(err->message, setting->file))
+        error_format(err, err->code, 0, "%s: %s", setting->file, err->message);
+    return -1;
 }
 
 bool builder_is_plantable(const struct builder *builder, const char *path)

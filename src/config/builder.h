@@ -11,6 +11,7 @@ struct builder {
     struct policy *policy;
     struct cordon_error *err;
     string_list plantable;            /* Trees where this or an earlier command can make symlinks. */
+    string_list approved;             /* Trees that an approval has made writable. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
 };
 
@@ -34,6 +35,11 @@ int builder_protect(struct builder *builder, const char *base, const char *text,
 int builder_guard(struct builder *builder, const char *base, const char *text);
 int builder_show_links(struct builder *builder, const struct resolved *where);
 
+/* Notes where a symlink would redirect something that the user allows. */
+int builder_note_way(struct builder *builder, const struct resolved *where, bool has_wildcard);
+/* Makes the error name the file that has this setting, and returns -1. */
+int builder_blame(struct builder *builder, const struct rule_setting *setting);
+
 bool builder_is_plantable(const struct builder *builder, const char *path);
 /* The first symlink on the way that a confined command could have made, or NULL. */
 const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where);
@@ -51,7 +57,7 @@ int builtin_guard_project(struct builder *builder, const char *directory);
 
 /* git_root.c, git_guards.c and git_references.c. Hooks run in `root`. */
 int git_widen(struct builder *builder);
-int git_add_guards(struct builder *builder);
+int git_add_guards(struct builder *builder, const char *directory);
 int git_guard_references(struct builder *builder, const char *base, const char *text, const char *root);
 int git_guard_global_references(struct builder *builder, const char *root);
 

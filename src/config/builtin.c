@@ -217,8 +217,7 @@ int builtin_guard_project(struct builder *builder, const char *directory)
 
 static int guard_startup_files(struct builder *builder, const char *home)
 {
-    bool expects_grants =
-        builder->settings->ask || builder->settings->ask_command || builder->settings->guards_startup_files;
+    bool expects_grants = builder->settings->ask || builder->settings->ask_command || builder->settings->candidate;
     char path[PATH_MAX];
 
     for (size_t i = 0; i < COUNT_OF(startup_files); i++) {

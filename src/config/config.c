@@ -10,6 +10,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
+#include "config/load.h"
+#include "config/repository.h"
 
 /* A planted link may only lead to where its planter could write anyway. */
 static int resolve_workspace(struct builder *builder, struct resolved *out)
@@ -42,6 +44,8 @@ static int add_workspace(struct builder *builder)
                          "the workspace %s %s; give --workspace an existing directory", where.path,
                          where.type == FILE_ABSENT ? "does not exist" : "is not a directory");
     policy->workspace = where.path;
+    if (builder_note_way(builder, &(struct resolved){ .links = where.links }, false) < 0)
+        return -1;
     if (policy->mode == MODE_FULL_ACCESS)
         return 0;
     if (policy_is_too_wide(policy, where.path)) {
@@ -136,6 +140,18 @@ static int guard_own_files(struct builder *builder)
     return builder_guard(builder, "/", where.path);
 }
 
+/* An approval is for a directory's files, not for the hooks and settings of a project that it belongs to. */
+static int guard_approved(struct builder *builder)
+{
+    if (builder->settings->candidate && builder_remember(builder, &builder->approved, builder->settings->candidate) < 0)
+        return -1;
+    EACH(path, builder->approved)
+        if (git_add_guards(builder, *path) < 0 ||
+            (!repository_has(*path, PROJECT_FILE, FILE_ABSENT) && builtin_guard_project(builder, *path) < 0))
+            return -1;
+    return 0;
+}
+
 static int hide_terminal(struct builder *builder, const char *terminal)
 {
     struct resolved where = { .path = terminal, .type = FILE_SPECIAL };
@@ -158,8 +174,8 @@ static int add_confinement(struct builder *builder, const char *terminal)
         add_shared_temporary(builder) < 0)
         return -1;
     if (rules_add(builder, &waiting) < 0 || (!settings->shows_secrets && builtin_add_secrets(builder) < 0) ||
-        builtin_add_guards(builder) < 0 || git_add_guards(builder) < 0 || guard_own_files(builder) < 0 ||
-        hide_terminal(builder, terminal) < 0)
+        builtin_add_guards(builder) < 0 || git_add_guards(builder, builder->policy->workspace) < 0 ||
+        guard_approved(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
         return -1;
     /* A rule that waited may have made the home directory writable. */
     if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))

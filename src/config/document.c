@@ -115,7 +115,7 @@ static int scan(struct document *document, struct cordon_error *err)
         end = current == '"' ? after_string(at) : at + 1;
         if (current == '"' && note_member(document, at, end, depth) < 0)
             return error_no_memory(err);
-        if (current == ',' && !strchr(",[{", previous) && strchr("]}", end[strspn(end, BLANK)]))
+        if (current == ',' && depth > 0 && !strchr(",[{", previous) && strchr("]}", end[strspn(end, BLANK)]))
             *at = ' ';
         depth += (current == '[' || current == '{') - (current == ']' || current == '}');
         if (depth > DOCUMENT_MAX_DEPTH)
@@ -135,8 +135,8 @@ static int refuse_syntax(const struct document *document, const json_error_t *er
     if (code == json_error_out_of_memory)
         return error_no_memory(err);
     return error_set(err, CORDON_E_CONFIG, "%s:%d: %s; %s", document->path,
-                     document_line_at(document, error->position > 0 ? (size_t)error->position - 1 : 0), error->text,
-                     remedy);
+                     document_line_at(document, error->position > 0 ? (size_t)error->position - 1 : 0),
+                     code == json_error_null_character ? "a string holds \\u0000" : error->text, remedy);
 }
 
 int document_parse(struct document *document, struct cordon_error *err)

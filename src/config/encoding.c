@@ -49,7 +49,7 @@ bool encoding_decode(const char *bytes, size_t length, struct encoding *found, s
             return false;
         text_add_character(out, point);
     }
-    return length % step == 0;
+    return step == 1 || at == length;
 }
 
 static void add_unit(struct text *out, uint32_t unit, struct encoding encoding)

@@ -31,13 +31,15 @@ static int is_inherited(const struct settings *settings, const struct policy *po
     for (size_t i = 0; policy->strict && i < COUNT_OF(replaced_when_strict); i++)
         if (same_name(entry, replaced_when_strict[i]))
             return false;
-    if (!settings->unset_env.count && !settings->only_env.count)
+    if (!settings->unset_env.count && !settings->confined_unset_env.count && !settings->only_env.count)
         return true;
     const char *name = arena_strndup(policy->arena, entry, strcspn(entry, "="));
     if (!name)
         return -1;
-    return !matches_any(&settings->unset_env, name) &&
-           (!settings->only_env.count || matches_any(&settings->only_env, name));
+    if (matches_any(&settings->unset_env, name))
+        return false;
+    return policy->mode == MODE_FULL_ACCESS || (!matches_any(&settings->confined_unset_env, name) &&
+                                                (!settings->only_env.count || matches_any(&settings->only_env, name)));
 }
 
 static int set(struct arena *arena, string_list *entries, const char *entry)

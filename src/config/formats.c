@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "config/keys.h"
+#include "config/load.h"
 
 #define AT(name) .where = offsetof(struct settings, name)
 #define RULES(level, rule_traits) key_read_rules, .where = (level), .traits = (rule_traits)
@@ -79,10 +80,10 @@ static const struct key cordon_keys[] = {
     { "includeGitRoot", key_read_opposite_flag, AT(no_git_root), .narrows = keeps_limits },
     { "network", key_read_network, .narrows = keeps_limits },
     { "allowSockets", key_read_sockets, .narrows = NULL },
-    /* These reach a command that is escalated, too: HOME or PATH could decide what it runs. */
-    { "env", key_read_variables, AT(env) },
-    { "unsetEnv", key_read_variables, AT(unset_env), .narrows = always },
-    { "clearEnv", key_read_flag, AT(clear_env), .narrows = keeps_limits },
+    /* It reaches a command that is escalated, too: PATH could decide what that runs. */
+    { "env", key_read_env, .narrows = NULL },
+    { "unsetEnv", key_read_unset_env, .narrows = always },
+    { "clearEnv", key_read_clear_env, .narrows = keeps_limits },
     { "timeout", key_read_timeout, .narrows = keeps_limits },
     { "backend", key_read_backend, .narrows = NULL },
     { "bestEffort", key_read_flag, AT(best_effort), .narrows = keeps_limits },
@@ -176,6 +177,14 @@ enum file_format format_of(const struct document *document)
     return first_key_of(FORMAT_FS_SANDBOX, document) ? FORMAT_FS_SANDBOX : FORMAT_CORDON;
 }
 
+void format_consider_others(struct nearest *nearest)
+{
+    nearest->takes_any = false;
+    spelling_consider(nearest, pi_settings_keys->name);
+    EACH(key, formats[FORMAT_FS_SANDBOX])
+        spelling_consider(nearest, key->name);
+}
+
 const char *format_key_for(enum file_format format, enum level level, unsigned traits)
 {
     EACH(key, formats[format])
@@ -185,16 +194,32 @@ const char *format_key_for(enum file_format format, enum level level, unsigned t
     return NULL;
 }
 
-/* A format that is known by its keys ignores those of the others, which would drop their rules. */
+static const char *first_rule_key(const struct document *document)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        EACH(key, formats[i])
+            if ((key->read == key_read_rules || key == pi_settings_keys) && json_object_get(document->root, key->name))
+                return key->name;
+    return NULL;
+}
+
+/* The other programs' formats ignore keys that they do not know, which would drop those keys' rules. */
 static int refuse_mixture(struct reading *reading)
 {
     const struct document *document = reading->document;
-    const char *other = first_key_of(FORMAT_CORDON, document);
+    const char *other =
+        reading->format == FORMAT_PI_SANDBOX ? first_rule_key(document) : first_key_of(FORMAT_CORDON, document);
 
     if (!other && reading->format == FORMAT_PI_SETTINGS)
         other = first_key_of(FORMAT_FS_SANDBOX, document);
-    if (!other || reading->format == FORMAT_CORDON || reading->format == FORMAT_PI_SANDBOX)
+    if (!other || reading->format == FORMAT_CORDON)
         return 0;
+    if (reading->format == FORMAT_PI_SANDBOX)
+        return error_set(
+            reading->err, CORDON_E_CONFIG,
+            "%s:%d: \"%s\" belongs to a different format than a file of this name has; move it to " PROJECT_FILE
+            ", or rename the file",
+            document->path, keys_line_of(reading, other), other);
     return error_set(reading->err, CORDON_E_CONFIG,
                      "%s:%d: \"%s\" and \"%s\" belong to different formats; keep to the keys of one", document->path,
                      keys_line_of(reading, other), other, first_key_of(reading->format, document));
@@ -218,6 +243,15 @@ static int imply(struct reading *reading, struct settings *settings)
     return 0;
 }
 
+const char *format_meaning_under_trust(enum file_format format, const struct document *document)
+{
+    if (format == FORMAT_PI_SANDBOX)
+        return "its format's defaults (the network is on, and no secret is hidden)";
+    if (format == FORMAT_FS_SANDBOX)
+        return "its format's default (the network is on)";
+    return json_array_size(json_object_get(document->root, "read")) ? "read" : NULL;
+}
+
 int format_read(struct reading *reading, struct settings *settings)
 {
     const json_t *root = reading->document->root;
@@ -230,7 +264,6 @@ int format_read(struct reading *reading, struct settings *settings)
         !json_is_false(json_object_get(block, "enabled")))
         return 0;
     settings_waive(settings, settings);
-    settings->only_env.count = 0;
-    return keys_warn(reading, settings, "%s has \"enabled\": false, so commands run unconfined",
-                     reading->document->path);
+    settings->set_by.disabled = reading->document->path;
+    return 0;
 }

@@ -181,11 +181,11 @@ static int guard_git_dir(struct builder *builder, const char *git_dir, int depth
 }
 
 /* Every enclosing repository, since a planted `.git` further down must not take the guards off the real one. */
-int git_add_guards(struct builder *builder)
+int git_add_guards(struct builder *builder, const char *directory)
 {
     char root[PATH_MAX];
 
-    for (path_copy(root, builder->policy->workspace);; path_pop(root)) {
+    for (path_copy(root, directory);; path_pop(root)) {
         if (!repository_has(root, ".git", FILE_ABSENT)) {
             if (guard_work_tree(builder, root, 0) < 0)
                 return -1;

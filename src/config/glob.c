@@ -10,6 +10,9 @@
 #include "base/text.h"
 #include "policy/pattern.h"
 
+/* Links that lead back make the walk grow exponentially with the pattern's length. */
+enum { MAX_VISITS_BEHIND_LINKS = 100000 };
+
 /* How far one pattern has come: `rest` is at the component that the next name must match. */
 struct state {
     const char *rest;
@@ -22,6 +25,7 @@ typedef LIST_OF(struct state) state_set;
 struct visit {
     const char *path;
     state_set states;
+    bool is_behind_link;
 };
 
 struct walk {
@@ -30,6 +34,7 @@ struct walk {
     LIST_OF(struct visit) pending; /* A list rather than recursion, since the tree's depth is an attacker's choice. */
     state_set next;
     glob_matches *matches;
+    size_t visits_behind_links;
 };
 
 static int add_match(struct walk *walk, const char *directory, const char *name, const void *owner)
@@ -57,7 +62,7 @@ static int enter(struct walk *walk, const char *rest, const void *owner)
     return pattern_is_recursive(rest, length) ? enter(walk, rest + length, owner) : 0;
 }
 
-static int schedule(struct walk *walk, const char *path, const state_set *parent)
+static int schedule(struct walk *walk, const char *path, const state_set *parent, bool is_behind_link)
 {
     size_t bytes = walk->next.count * sizeof(struct state);
     struct visit *visit = path ? LIST_ADD(&walk->scratch, walk->pending) : NULL;
@@ -65,6 +70,7 @@ static int schedule(struct walk *walk, const char *path, const state_set *parent
     if (!visit)
         return -1;
     visit->path = path;
+    visit->is_behind_link = is_behind_link;
     visit->states.count = walk->next.count;
     if (parent && parent->count == walk->next.count && memcmp(parent->items, walk->next.items, bytes) == 0) {
         visit->states.items = parent->items;
@@ -95,7 +101,12 @@ static int try_entry(struct walk *walk, const struct visit *visit, const char *n
     }
     if (!walk->next.count)
         return 0;
-    return schedule(walk, arena_printf(&walk->scratch, "%s/%s", visit->path, name), &visit->states);
+    bool is_behind_link = visit->is_behind_link || type == FILE_SYMLINK;
+    if (is_behind_link && ++walk->visits_behind_links > MAX_VISITS_BEHIND_LINKS) {
+        errno = ELOOP;
+        return -1;
+    }
+    return schedule(walk, arena_printf(&walk->scratch, "%s/%s", visit->path, name), &visit->states, is_behind_link);
 }
 
 static int give_up_on(struct walk *walk, const struct visit *visit, int reason)
@@ -129,7 +140,7 @@ static int look_up_names(struct walk *walk, const struct visit *visit)
         *(char *)mempcpy(name, state->rest, state->length) = '\0';
         pattern_unescape(name);
 
-        struct visit alone = { visit->path, { .items = state, .count = 1 } };
+        struct visit alone = { visit->path, { .items = state, .count = 1 }, visit->is_behind_link };
         enum file_type type = path_join(path, visit->path, name) < 0 ? FILE_ABSENT : file_type_at(AT_FDCWD, path);
         if ((type == FILE_ABSENT ? give_up_on(walk, &alone, errno) : try_entry(walk, &alone, name, type)) < 0)
             return -1;
@@ -163,7 +174,7 @@ static int schedule_bases(struct walk *walk, const glob_patterns *patterns)
         for (const struct glob_pattern *same = first; !seen && same < patterns->items + patterns->count; same++)
             if (text_equal(same->base, first->base) && enter(walk, same->pattern, same->owner) < 0)
                 return -1;
-        if (walk->next.count && schedule(walk, first->base, NULL) < 0)
+        if (walk->next.count && schedule(walk, first->base, NULL, false) < 0)
             return -1;
     }
     return 0;

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/spelling.h"
 #include "config/places.h"
+
+enum { MAX_WARNINGS = 10 };
 
 static void *field(const struct reading *reading, struct settings *settings)
 {
@@ -22,15 +23,19 @@ int keys_line_of(const struct reading *reading, const char *name)
 
 int keys_warn(struct reading *reading, struct settings *settings, const char *format, ...)
 {
-    enum { MAX_WARNINGS = 20 };
+
     char text[sizeof reading->err->message];
     va_list arguments;
 
-    if (settings->warnings.count >= MAX_WARNINGS)
+    if (reading->warning_count++ > MAX_WARNINGS)
         return 0;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    if (reading->may_be_secret)
+        reading->warning_count = MAX_WARNINGS + 1;
+    if (reading->warning_count > MAX_WARNINGS)
+        snprintf(text, sizeof text, "%s has mistakes that are not shown", reading->document->path);
     return string_list_add(reading->arena, &settings->warnings, arena_strdup(reading->arena, text)) < 0
                ? error_no_memory(reading->err)
                : 0;
@@ -151,42 +156,48 @@ static const char *without_placeholder(const struct reading *reading, const char
     return arena_strdup(reading->arena, text);
 }
 
-int key_read_rules(struct reading *reading, struct settings *settings)
+static int add_paths(struct reading *reading, struct settings *settings, rule_settings *list, unsigned traits)
 {
-    const struct key *key = reading->key;
+    const char *name = reading->key->name;
     const char *file = reading->document->path;
-    struct rule_setting rule = { (enum level)key->where, .traits = key->traits, .base = reading->base, .file = file };
+    struct rule_setting rule = { (enum level)reading->key->where, .traits = traits, .base = reading->base,
+                                 .file = file };
 
     if (!is_list_of_words(reading->value))
         return refuse(reading, "a list of paths, such as [\"build\"]");
-    if (settings->rules.count + json_array_size(reading->value) > CONFIG_MAX_RULES)
+    if (list->count + json_array_size(reading->value) > CONFIG_MAX_RULES)
         return error_set(reading->err, CORDON_E_CONFIG,
                          "%s:%d: \"%s\" makes more than 10,000 rules; use patterns or directories", file,
-                         keys_line_of(reading, key->name), key->name);
-    /* Or it could show a secret. */
-    if (!reading->is_trusted && rule.level == LEVEL_READ && !(rule.traits & TRAIT_UNHIDES))
-        rule.traits |= TRAIT_WITHHOLDS;
-    settings->only_named_roots |= (rule.traits & TRAIT_ROOT) != 0;
-
+                         keys_line_of(reading, name), name);
     for (size_t i = 0; i < json_array_size(reading->value); i++) {
         const char *text = value_string(json_array_get(reading->value, i));
         rule.text = without_placeholder(reading, text);
-        rule.source = arena_printf(reading->arena, "%s %s in %s", key->name, text, file);
-        if (!rule.text || !rule.source || settings_add_rule(reading->arena, settings, rule) < 0)
+        rule.source = arena_printf(reading->arena, "%s %s in %s", name, text, file);
+        if (!rule.text || !rule.source || rule_settings_add(reading->arena, list, rule) < 0)
             return error_no_memory(reading->err);
+        if (strchr("$<", *rule.text) &&
+            keys_warn(reading, settings,
+                      "%s names a file in the workspace, since only ~ is expanded; if you mean that, start it with ./",
+                      rule.source) < 0)
+            return -1;
     }
     return 0;
 }
 
+int key_read_rules(struct reading *reading, struct settings *settings)
+{
+    unsigned traits = reading->key->traits;
+
+    /* Or it could show a secret. */
+    if (!reading->is_trusted && reading->key->where == LEVEL_READ && !(traits & TRAIT_UNHIDES))
+        traits |= TRAIT_WITHHOLDS;
+    settings->only_named_roots |= (traits & TRAIT_ROOT) != 0;
+    return add_paths(reading, settings, &settings->rules, traits);
+}
+
 int key_read_sockets(struct reading *reading, struct settings *settings)
 {
-    if (!is_list_of_words(reading->value))
-        return refuse(reading, "a list of paths");
-    for (size_t i = 0; i < json_array_size(reading->value); i++)
-        if (keep(reading, &settings->allow_sockets,
-                 places_anchor(reading->arena, reading->base, value_string(json_array_get(reading->value, i)))) < 0)
-            return -1;
-    return 0;
+    return add_paths(reading, settings, &settings->allow_sockets, 0);
 }
 
 static int add_strings(const struct reading *reading, string_list *list)
@@ -197,24 +208,38 @@ static int add_strings(const struct reading *reading, string_list *list)
     return 0;
 }
 
-int key_read_variables(struct reading *reading, struct settings *settings)
+int key_read_env(struct reading *reading, struct settings *settings)
 {
-    string_list *list = field(reading, settings);
-    bool takes_values = list == &settings->env;
-    const char *wanted = takes_values ? "{\"NAME\": \"value\"}, or a list of \"NAME=value\" and \"NAME\""
-                                      : "a list of names or patterns";
+    static const char wanted[] = "{\"NAME\": \"value\"}, or a list of \"NAME=value\" and \"NAME\"";
+    bool is_list = is_list_of_words(reading->value);
     const char *name;
     json_t *value;
 
-    if (!takes_values || !json_is_object(reading->value))
-        return is_list_of_words(reading->value) ? add_strings(reading, list) : refuse(reading, wanted);
+    for (size_t i = 0; is_list && i < json_array_size(reading->value); i++)
+        is_list = *value_string(json_array_get(reading->value, i)) != '=';
+    if (!json_is_object(reading->value))
+        return is_list ? add_strings(reading, &settings->env) : refuse(reading, wanted);
     json_object_foreach(reading->value, name, value) {
         if (!*name || strchr(name, '=') || !value_string(value))
             return refuse(reading, wanted);
-        if (keep(reading, list, arena_printf(reading->arena, "%s=%s", name, value_string(value))) < 0)
+        if (keep(reading, &settings->env, arena_printf(reading->arena, "%s=%s", name, value_string(value))) < 0)
             return -1;
     }
     return 0;
+}
+
+int key_read_unset_env(struct reading *reading, struct settings *settings)
+{
+    if (!is_list_of_words(reading->value))
+        return refuse(reading, "a list of names or patterns");
+    return add_strings(reading, reading->is_trusted ? &settings->unset_env : &settings->confined_unset_env);
+}
+
+int key_read_clear_env(struct reading *reading, struct settings *settings)
+{
+    if (!reading->is_trusted && json_is_true(reading->value))
+        return keep(reading, &settings->confined_unset_env, "*");
+    return read_boolean(reading, &settings->clear_env);
 }
 
 int key_read_timeout(struct reading *reading, struct settings *settings)
@@ -303,23 +328,25 @@ static int read_nested(struct reading *reading, struct settings *settings)
     return result;
 }
 
+static int recover(struct reading *reading, const struct key *key, struct settings *settings)
+{
+    if (!key->recover || reading->err->code != CORDON_E_CONFIG)
+        return -1;
+    return keys_warn(reading, settings, "%s. %s", reading->err->message,
+                     reading->is_trusted ? key->recover(settings) : "It is ignored");
+}
+
 static int read_key(struct reading *reading, const struct key *key, json_t *value, struct settings *settings)
 {
     struct settings changed;
 
     reading->key = key;
     reading->value = value;
-    if (key->nested.count && json_is_object(value))
-        return read_nested(reading, settings);
+    if (key->nested.count)
+        return read_nested(reading, settings) < 0 ? recover(reading, key, settings) : 0;
     memcpy(&changed, settings, sizeof changed);
-    if ((key->nested.count ? read_nested(reading, &changed) : key->read(reading, &changed)) < 0) {
-        if (!key->recover || reading->err->code != CORDON_E_CONFIG)
-            return -1;
-        if (keys_warn(reading, settings, "%s. %s", reading->err->message,
-                      reading->is_trusted ? key->recover(settings) : "It is ignored") < 0)
-            return -1;
-        return 0;
-    }
+    if (key->read(reading, &changed) < 0)
+        return recover(reading, key, settings);
     if (reading->is_trusted || (key->narrows && key->narrows(settings, &changed)))
         *settings = changed;
     /* Padding can only make it name a key in vain. NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*) */
@@ -338,6 +365,8 @@ static int read_unknown(struct reading *reading, const struct keys *keys, const 
         return 0;
     EACH(key, *keys)
         spelling_consider(&nearest, key->name);
+    if (reading->format == FORMAT_CORDON && !reading->parent)
+        format_consider_others(&nearest);
     error_format(reading->err, CORDON_E_CONFIG, 0, "%s:%d: unknown key \"%s\"; did you mean \"%s\"?",
                  reading->document->path, keys_line_of(reading, name), name, nearest.word);
     if (reading->format == FORMAT_CORDON)
@@ -347,8 +376,7 @@ static int read_unknown(struct reading *reading, const struct keys *keys, const 
 
 int keys_read_object(struct reading *reading, const struct keys *keys, json_t *object, struct settings *settings)
 {
-    enum { MAX_UNKNOWN = 8 };
-    int unknown = 0;
+
     const char *name;
     json_t *value;
 
@@ -356,7 +384,7 @@ int keys_read_object(struct reading *reading, const struct keys *keys, json_t *o
         bool is_known = false;
         EACH(key, *keys)
             is_known |= text_equal(key->name, name);
-        if (!is_known && unknown++ < MAX_UNKNOWN && read_unknown(reading, keys, name, settings) < 0)
+        if (!is_known && reading->warning_count <= MAX_WARNINGS && read_unknown(reading, keys, name, settings) < 0)
             return -1;
     }
     /* In the table's order, so that the file's does not matter. */

@@ -1,6 +1,7 @@
 /* How the keys of a configuration file change settings. formats.c has the tables, and keys.c the readers. */
 #pragma once
 
+#include "base/spelling.h"
 #include "config/document.h"
 #include "config/settings.h"
 
@@ -15,8 +16,10 @@ struct reading {
     const char *base; /* Where its relative paths start. */
     enum file_format format;
     bool is_trusted;
+    bool may_be_secret; /* A repository's link can lead anywhere, so no warning quotes it. */
     struct cordon_error *err;
     string_list ignored; /* The keys that wait for trust. */
+    int warning_count;
 
     const char *parent; /* The key whose object is being read, or NULL. */
     const struct key *key;
@@ -55,7 +58,9 @@ int key_read_flag(struct reading *reading, struct settings *settings);
 int key_read_opposite_flag(struct reading *reading, struct settings *settings);
 int key_read_rules(struct reading *reading, struct settings *settings);
 int key_read_sockets(struct reading *reading, struct settings *settings);
-int key_read_variables(struct reading *reading, struct settings *settings);
+int key_read_env(struct reading *reading, struct settings *settings);
+int key_read_unset_env(struct reading *reading, struct settings *settings);
+int key_read_clear_env(struct reading *reading, struct settings *settings);
 int key_read_timeout(struct reading *reading, struct settings *settings);
 int key_read_milliseconds(struct reading *reading, struct settings *settings);
 int key_read_model(struct reading *reading, struct settings *settings);
@@ -67,5 +72,9 @@ int key_read_nothing(struct reading *reading, struct settings *settings);
 /* formats.c */
 enum file_format format_of(const struct document *document);
 int format_read(struct reading *reading, struct settings *settings);
+/* What trust changes in such a file besides its ignored keys, or NULL. */
+const char *format_meaning_under_trust(enum file_format format, const struct document *document);
+/* A misspelt key may be all that would have told a file's format. */
+void format_consider_others(struct nearest *nearest);
 /* The key under which this format keeps such a rule, or NULL. */
 const char *format_key_for(enum file_format format, enum level level, unsigned traits);

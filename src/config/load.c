@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/resolve.h"
+#include "base/store.h"
 #include "config/keys.h"
 #include "config/places.h"
 #include "config/trust.h"
@@ -40,7 +41,20 @@ static void settle(struct settings *settings, const struct settings *earlier)
         *(earlier->require ? &settings->require : &settings->best_effort) = false;
 }
 
-static int warn_of_ignored(struct reading *reading, enum trust trust, struct settings *settings)
+static void note_changes(struct settings *settings, const struct settings *earlier, const char *file)
+{
+    if (settings->mode != earlier->mode)
+        settings->set_by.mode = file;
+    if (settings->strict != earlier->strict)
+        settings->set_by.strict = file;
+    if (settings->network != earlier->network)
+        settings->set_by.network = file;
+    if (settings->runner_command.items != earlier->runner_command.items ||
+        settings->runner_failure_signatures.items != earlier->runner_failure_signatures.items)
+        settings->set_by.runner = file;
+}
+
+static int warn_of_ignored(struct reading *reading, enum trust trust, bool is_nearest, struct settings *settings)
 {
     AUTO_TEXT struct text message = { 0 };
     const char *path = reading->document->path;
@@ -50,7 +64,7 @@ static int warn_of_ignored(struct reading *reading, enum trust trust, struct set
     EACH(key, reading->ignored)
         text_printf(&message, "%s%s", key == reading->ignored.items ? "" : ", ", *key);
     text_add(&message, "; read it, then run `cordon trust");
-    if (!text_equal(path_basename(path), PROJECT_FILE)) {
+    if (!text_equal(path_basename(path), PROJECT_FILE) || !is_nearest) {
         text_add(&message, " ");
         text_add_shell_word(&message, path);
     }
@@ -71,14 +85,15 @@ static int apply(struct loader *loader, const struct document *document, const c
         .base = base,
         .format = format_of(document),
         .is_trusted = trust == TRUST_CURRENT,
+        .may_be_secret = trust != TRUST_CURRENT && file_type_at(AT_FDCWD, document->path) == FILE_SYMLINK,
         .err = loader->err,
     };
 
     if (format_read(&reading, settings) < 0 ||
-        (reading.ignored.count && warn_of_ignored(&reading, trust, settings) < 0))
+        (reading.ignored.count && warn_of_ignored(&reading, trust, text_equal(base, loader->workspace), settings) < 0))
         return -1;
     settle(settings, &earlier);
-    settings->mode_source = settings->mode == earlier.mode ? settings->mode_source : document->path;
+    note_changes(settings, &earlier, document->path);
     struct config_file *file = LIST_ADD(loader->arena, settings->files);
     if (!file)
         return error_no_memory(loader->err);
@@ -113,19 +128,36 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
     return document.is_regular ? keep(loader, &settings->guarded, path) : 0;
 }
 
+/* What a directory of the user's own locks away counts as there, since a command could have locked it. Sets errno. */
 static bool exists(const char *path)
 {
-    return file_type_at(AT_FDCWD, path) != FILE_ABSENT;
-}
-
-/* Anyone can put a `.git` in a shared directory. */
-static bool is_repository_root(const char *directory)
-{
-    char git[PATH_MAX];
+    char above[PATH_MAX];
     struct stat status;
 
-    return path_join(git, directory, ".git") == 0 && exists(git) && stat(directory, &status) == 0 &&
-           !(status.st_mode & S_ISVTX);
+    if (lstat(path, &status) == 0)
+        return true;
+    if (errno != EACCES || path_copy(above, path) < 0)
+        return errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG;
+    do
+        path_pop(above);
+    while (above[1] && stat(above, &status) < 0);
+    errno = EACCES;
+    return above[1] && status.st_uid == geteuid();
+}
+
+/* Any command can write the temporary directories, and any user a shared one. A command can change modes, though. */
+static bool is_repositorys_own(const char *directory, const char *path)
+{
+    const char *tmpdir = getenv("TMPDIR");
+    char git[PATH_MAX];
+    struct stat around;
+    struct stat file;
+
+    if (text_equal(directory, "/tmp") || (tmpdir && text_equal(directory, tmpdir)) ||
+        path_join(git, directory, ".git") < 0 || !exists(git))
+        return false;
+    return stat(directory, &around) < 0 || !(around.st_mode & S_IWOTH) || lstat(path, &file) < 0 ||
+           file.st_uid == geteuid() || file.st_uid == around.st_uid;
 }
 
 /* Every enclosing repository counts, or a command could shed the rules by making one of its own. */
@@ -137,7 +169,8 @@ int config_find_project_files(struct arena *arena, const char *workspace, string
     for (size_t length;; workspace += length) {
         length = path_component(&workspace);
         if (path_join(path, directory, PROJECT_FILE) == 0 && exists(path) &&
-            (!length || is_repository_root(directory)) && string_list_add(arena, out, arena_strdup(arena, path)) < 0)
+            (!length || is_repositorys_own(directory, path)) &&
+            string_list_add(arena, out, arena_strdup(arena, path)) < 0)
             return error_no_memory(err);
         if (!length || path_push(directory, workspace, length) < 0)
             return 0;
@@ -223,13 +256,26 @@ static int load_extra_files(struct loader *loader, const struct extra_config *ex
     return 0;
 }
 
+/* As after `sudo cordon init --global`. */
+static int warn_if_locked(struct loader *loader, const char *path)
+{
+    const char *directory = errno == EACCES ? directory_of(loader->arena, path) : NULL;
+
+    if (!directory || file_type_at(AT_FDCWD, directory) == FILE_ABSENT)
+        return 0;
+    return keep(loader, &loader->settings.warnings,
+                arena_printf(loader->arena,
+                             "%s cannot be looked for, so none of its rules applies; make its directory your own",
+                             path));
+}
+
 static int load_files(struct loader *loader, const struct settings *options, const struct extra_config *extra)
 {
     bool has_usual = !options->no_config && !options->config_path;
     const char *path = has_usual ? places_config_file(loader->arena, GLOBAL_FILE) : NULL;
 
     loader->settings.save_path = path;
-    if (path && exists(path) && load_file(loader, path, loader->workspace, TRUSTED) < 0)
+    if (path && (exists(path) ? load_file(loader, path, loader->workspace, TRUSTED) : warn_if_locked(loader, path)) < 0)
         return -1;
     if (options->config_path &&
         (config_locate(loader->arena, options->cwd, options->config_path, &path, loader->err) < 0 ||
@@ -248,15 +294,18 @@ static int load_files(struct loader *loader, const struct settings *options, con
 static int add_lists(struct loader *loader, const struct settings *options)
 {
     struct settings *settings = &loader->settings;
-    string_list *lists[] = { &settings->allow_sockets, &settings->env, &settings->unset_env, &settings->guarded };
-    const string_list *added[] = { &options->allow_sockets, &options->env, &options->unset_env, &options->guarded };
+    string_list *lists[] = { &settings->env, &settings->unset_env, &settings->guarded };
+    const string_list *added[] = { &options->env, &options->unset_env, &options->guarded };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         EACH(text, *added[i])
             if (keep(loader, lists[i], *text) < 0)
                 return -1;
+    EACH(socket, options->allow_sockets)
+        if (rule_settings_add(loader->arena, &settings->allow_sockets, *socket) < 0)
+            return error_no_memory(loader->err);
     EACH(rule, options->rules)
-        if (settings_add_rule(loader->arena, settings, *rule) < 0)
+        if (rule_settings_add(loader->arena, &settings->rules, *rule) < 0)
             return error_no_memory(loader->err);
     return 0;
 }
@@ -269,8 +318,8 @@ static void clear_shared_fields(struct settings *settings)
     settings->network = NETWORK_DEFAULT;
     settings->timeout_ms = 0;
     settings->strict = settings->no_git_root = settings->clear_env = settings->best_effort = settings->require = false;
-    settings->allow_sockets = settings->env = settings->unset_env = settings->guarded = (string_list){ 0 };
-    memset(&settings->rules, 0, sizeof settings->rules);
+    settings->env = settings->unset_env = settings->guarded = (string_list){ 0 };
+    settings->rules = settings->allow_sockets = (rule_settings){ 0 };
 }
 
 static int apply_options(struct loader *loader, const struct settings *options)
@@ -287,10 +336,9 @@ static int apply_options(struct loader *loader, const struct settings *options)
     settings->clear_env |= options->clear_env;
     settings->best_effort |= options->best_effort;
     settings->require |= options->require;
-    if (options->has_mode) {
+    if (options->has_mode)
         earlier.mode = MODE_WORKSPACE_WRITE;
-        settings->mode_source = "--mode";
-    }
+    note_changes(settings, &earlier, NULL);
     settle(settings, &earlier);
     settings->waived.strict &= !options->strict;
     settings->waived.network &= options->network != NETWORK_OFF;
@@ -302,12 +350,24 @@ static int guard_command(struct loader *loader, string_list *argv)
 {
     if (argv->count && !(argv->items[0] = places_expand(loader->arena, argv->items[0])))
         return error_no_memory(loader->err);
-    EACH(word, *argv)
-        if (**word == '/' &&
-            (word == argv->items || (exists(*word) && file_type_at(AT_FDCWD, *word) != FILE_DIRECTORY)) &&
-            keep(loader, &loader->settings.guarded, *word) < 0)
+    EACH(word, *argv) {
+        const char *path = **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
+        enum file_type type = *path == '/' ? file_type_at(AT_FDCWD, path) : FILE_ABSENT;
+        if ((type == FILE_REGULAR || type == FILE_SYMLINK || (word == argv->items && *path == '/')) &&
+            keep(loader, &loader->settings.guarded, path) < 0)
             return -1;
+    }
     return 0;
+}
+
+/* A command that opened the new content before it is renamed would hold the configuration itself. */
+static int guard_saving(struct loader *loader)
+{
+    char target[PATH_MAX];
+
+    if (!loader->settings.files.count || !loader->settings.save_path || !realpath(loader->settings.save_path, target))
+        return 0;
+    return keep(loader, &loader->settings.guarded, arena_printf(loader->arena, "%s" STORE_NEW_SUFFIX, target));
 }
 
 static int finish(struct loader *loader)
@@ -317,10 +377,17 @@ static int finish(struct loader *loader)
     if (!settings->runner_command.count != !settings->runner_failure_signatures.count)
         return error_set(loader->err, CORDON_E_CONFIG,
                          "%s: \"runnerCommand\" and \"runnerFailureSignatures\" need each other; set both, or neither",
-                         settings->files.items[settings->files.count - 1].path);
+                         settings->set_by.runner);
+    if (settings->set_by.disabled && settings->mode == MODE_FULL_ACCESS &&
+        keep(loader, &settings->warnings,
+             arena_printf(loader->arena, "%s has \"enabled\": false, so commands run unconfined",
+                          settings->set_by.disabled)) < 0)
+        return -1;
     if (settings->runner_command.count && settings->backend == BACKEND_AUTO)
         settings->backend = BACKEND_RUNNER;
-    return guard_command(loader, &settings->review.command) < 0 ? -1 : guard_command(loader, &settings->runner_command);
+    if (guard_command(loader, &settings->review.command) < 0 || guard_command(loader, &settings->runner_command) < 0)
+        return -1;
+    return guard_saving(loader);
 }
 
 int config_load(struct arena *arena, const struct extra_config *extra, struct settings *settings,
@@ -339,13 +406,19 @@ int config_load(struct arena *arena, const struct extra_config *extra, struct se
 int config_trust(struct arena *arena, const char *path, string_list *keys, struct cordon_error *err)
 {
     AUTO_DOCUMENT struct document document = { .path = path };
-    struct settings settings = { 0 };
+    /* Beside the narrowest settings, every key that could allow more stands out. */
+    struct settings settings = {
+        .mode = MODE_READ_ONLY, .strict = true, .no_git_root = true, .clear_env = true, .require = true, .timeout_ms = 1
+    };
 
     if (document_read(&document, false, err) < 0 || document_parse(&document, err) < 0)
         return -1;
     struct reading reading = { arena, &document, "/", format_of(&document), .err = err };
-    if (format_read(&reading, &settings) < 0 || trust_record(&document, err) < 0)
+    if (format_read(&reading, &settings) < 0)
         return -1;
+    const char *more = format_meaning_under_trust(reading.format, &document);
+    if (more && string_list_add(arena, &reading.ignored, more) < 0)
+        return error_no_memory(err);
     *keys = reading.ignored;
-    return 0;
+    return trust_record(&document, err);
 }

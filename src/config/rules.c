@@ -133,6 +133,21 @@ static struct rule rule_for(const struct builder *builder, const struct rule_set
     };
 }
 
+static int vet(struct builder *builder, const struct rule_setting *setting, const struct rule *rule,
+               const struct resolved *where, bool has_wildcard)
+{
+    /* In a file, "." means whatever the workspace is, which nobody chose to be the home directory. */
+    if (rule->level == LEVEL_WRITE && rule->file && !strchr("/~", *setting->text) &&
+        policy_is_too_wide(builder->policy, where->path))
+        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
+                         "%s would open %s, which is or holds the home directory; "
+                         "change to a project's directory, or if you mean that, start the path with ~ or /",
+                         rule->source, where->path);
+    if (setting->traits & TRAIT_APPROVED)
+        return rule->level == LEVEL_WRITE ? builder_remember(builder, &builder->approved, where->path) : 0;
+    return only_takes_away(rule) ? 0 : builder_note_way(builder, where, has_wildcard);
+}
+
 static int add_literal(struct expansion *expansion, const struct rule_setting *setting, const char *base,
                        const char *text, struct rule rule)
 {
@@ -143,14 +158,7 @@ static int add_literal(struct expansion *expansion, const struct rule_setting *s
         return setting->traits & TRAIT_APPROVED && builder->err->os_error == ELOOP ? 0 : -1;
     if (setting->traits & TRAIT_APPROVED && where.links.count)
         return 0;
-    /* In a file, "." means whatever the workspace is, which nobody chose to be the home directory. */
-    if (rule.level == LEVEL_WRITE && rule.file && base == setting->base && *text != '/' &&
-        policy_is_too_wide(builder->policy, where.path))
-        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
-                         "%s would make %s writable, which is or holds the home directory; "
-                         "change to a project's directory, or name one with --workspace",
-                         rule.source, where.path);
-    return add_resolved(expansion, &where, rule);
+    return vet(builder, setting, &rule, &where, false) < 0 ? -1 : add_resolved(expansion, &where, rule);
 }
 
 static int add_setting(struct expansion *expansion, const struct rule_setting *setting)
@@ -190,7 +198,9 @@ static int add_setting(struct expansion *expansion, const struct rule_setting *s
                          rule.source, problem);
     if (!*pattern)
         return add_literal(expansion, setting, base, literal, rule);
-    return builder_resolve(builder, base, literal, &where) < 0 ? -1 : add_pattern(expansion, &where, pattern, rule);
+    if (builder_resolve(builder, base, literal, &where) < 0 || vet(builder, setting, &rule, &where, true) < 0)
+        return -1;
+    return add_pattern(expansion, &where, pattern, rule);
 }
 
 static int add_match(struct expansion *expansion, const struct glob_match *match)
@@ -216,29 +226,22 @@ static int add_match(struct expansion *expansion, const struct glob_match *match
 }
 
 /* A link could have been planted, so a rule that passes through one sets nothing aside. */
-static const struct rule *unhiding_rule(const linked_rules *waiting, const char *path)
-{
-    EACH(linked, *waiting)
-        if (linked->rule.unhides && !linked->where.links.count && path_within(path, linked->where.path))
-            return &linked->rule;
-    return NULL;
-}
-
-/* One that is set aside still has to beat its own pattern, which stays in force for new files. */
 static int add_yielding(struct expansion *expansion)
 {
-    EACH(hiding, expansion->yielding) {
-        const struct rule *unhiding = unhiding_rule(expansion->waiting, hiding->where.path);
-        if (!unhiding && commit(expansion->builder, &hiding->where, hiding->rule) < 0)
-            return -1;
-        if (unhiding && hiding->rule.from_pattern && !hiding->where.links.count) {
-            struct rule rule = *unhiding;
-            rule.from_pattern = true;
-            rule.named_depth = path_depth(hiding->where.path) - 1;
-            if (postpone(expansion->builder, expansion->waiting, &hiding->where, rule) < 0)
-                return -1;
-        }
+    struct builder *builder = expansion->builder;
+
+    EACH(linked, *expansion->waiting) {
+        if (!linked->rule.unhides || !linked->rule.file || linked->where.links.count)
+            continue;
+        struct exemption *exemption = LIST_ADD(builder->arena, builder->policy->exemptions);
+        if (!exemption)
+            return error_no_memory(builder->err);
+        *exemption = (struct exemption){ linked->where.path, linked->rule.file };
     }
+    EACH(hiding, expansion->yielding)
+        if (!policy_exempts(builder->policy, &hiding->rule, hiding->where.path) &&
+            commit(builder, &hiding->where, hiding->rule) < 0)
+            return -1;
     return 0;
 }
 
@@ -249,7 +252,7 @@ int rules_add(struct builder *builder, linked_rules *waiting)
 
     EACH(setting, builder->settings->rules)
         if (add_setting(&expansion, setting) < 0)
-            return -1;
+            return builder_blame(builder, setting);
     if (glob_find(builder->arena, &expansion.patterns, &matches) < 0)
         return error_from_errno(builder->err, CORDON_E_PATTERN, "cannot look for the files that match");
     EACH(match, matches)
@@ -267,7 +270,7 @@ static int add_linked(struct builder *builder, const struct linked_rule *linked)
     struct verdict now = policy_decide(builder->policy, where->path);
     struct rule rule = linked->rule;
 
-    if (rule.unhides && now.level != LEVEL_HIDE)
+    if (rule.unhides && (now.level != LEVEL_HIDE || builder->settings->candidate))
         return 0;
     if (builder_note_repositories(builder, where) < 0)
         return -1;

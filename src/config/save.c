@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fd.h"
 #include "base/resolve.h"
@@ -88,9 +89,10 @@ int config_save_rule(const char *path, const struct rule_setting *rule, struct c
 
     if (!is_utf8)
         return error_set(err, CORDON_E_PATH, "%s is not UTF-8, so JSON cannot hold it; use a pattern", rule->text);
-    store_make_parents(path);
-    if (resolve_path(&arena, "/", path, &target) < 0)
-        return error_from_errno(err, CORDON_E_CONFIG, "cannot resolve %s", path);
+    if (store_make_parents(path) < 0 || resolve_path(&arena, "/", path, &target) < 0)
+        return error_from_errno(err, CORDON_E_CONFIG, "cannot reach %s", path);
+    if (target.type != FILE_ABSENT && access(target.path, W_OK) < 0)
+        return error_from_errno(err, CORDON_E_CONFIG, "cannot write %s", target.path);
     AUTO_CLOSE int lock = store_lock(target.path);
     if (lock < 0)
         return error_from_errno(err, CORDON_E_CONFIG, "cannot open the directory of %s", target.path);

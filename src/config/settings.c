@@ -79,9 +79,9 @@ void settings_waive(struct settings *settings, const struct settings *earlier)
     settings->waived.network = earlier->network == NETWORK_OFF;
 }
 
-int settings_add_rule(struct arena *arena, struct settings *settings, struct rule_setting rule)
+int rule_settings_add(struct arena *arena, rule_settings *list, struct rule_setting rule)
 {
-    struct rule_setting *added = LIST_ADD(arena, settings->rules);
+    struct rule_setting *added = LIST_ADD(arena, *list);
 
     if (!added)
         return -1;
@@ -93,12 +93,14 @@ int settings_add_rule(struct arena *arena, struct settings *settings, struct rul
 struct settings settings_share(const struct settings *settings)
 {
     struct settings copy = *settings;
-    string_list *lists[] = { &copy.allow_sockets, &copy.guarded,  &copy.env,
-                             &copy.unset_env,     &copy.only_env, &copy.warnings };
+    string_list *lists[] = { &copy.confined_unset_env, &copy.guarded,  &copy.env,
+                             &copy.unset_env,          &copy.only_env, &copy.warnings };
 
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         lists[i]->capacity = lists[i]->count;
     copy.rules.capacity = copy.rules.count;
+
+    copy.allow_sockets.capacity = copy.allow_sockets.count;
     copy.files.capacity = copy.files.count;
     return copy;
 }

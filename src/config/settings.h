@@ -22,7 +22,7 @@ enum rule_trait {
     TRAIT_WITHHOLDS = 1 << 0, /* With LEVEL_READ: it takes writing away, and shows nothing that is hidden. */
     TRAIT_UNHIDES = 1 << 1,   /* With LEVEL_READ: it shows what is hidden, and takes no writing away. */
     TRAIT_DOMINANT = 1 << 2,  /* It beats more specific rules too. */
-    TRAIT_YIELDS = 1 << 3,    /* A rule that unhides beats it, even a less specific one. */
+    TRAIT_YIELDS = 1 << 3,    /* A rule of its own file that unhides beats it, even a less specific one. */
     TRAIT_ROOT = 1 << 4,      /* It stands in for the workspace, so it is writable only in workspace-write. */
     TRAIT_LITERAL = 1 << 5,   /* It is no pattern. */
     TRAIT_APPROVED = 1 << 6,  /* A canonical path. It lapses if a symlink has since come into it. */
@@ -36,6 +36,8 @@ struct rule_setting {
     const char *source; /* These two are NULL for an option. */
     const char *file;
 };
+
+typedef LIST_OF(struct rule_setting) rule_settings;
 
 enum approval_mode { APPROVAL_AUTO_REVIEW, APPROVAL_HUMAN, APPROVAL_ALLOW_ALL, APPROVAL_INVALID };
 
@@ -60,15 +62,16 @@ struct settings {
     enum mode mode;
     const char *workspace;
     const char *cwd; /* Canonical, where it is not the process's own. */
-    LIST_OF(struct rule_setting) rules;
+    rule_settings rules;
     bool strict;
     bool no_git_root;
     bool only_named_roots; /* Neither the workspace nor the temporary directories have a rule of their own. */
     bool shows_secrets;
     enum network_setting network;
-    string_list allow_sockets;
-    string_list guarded; /* Absolute paths of configuration, and of programs that approve. */
-    bool guards_startup_files;
+    rule_settings allow_sockets; /* With no level. */
+    string_list guarded;         /* Absolute paths of configuration, and of programs that approve. */
+    /* A path that may be approved. The policy then has every guard that it would meet, and unhides nothing. */
+    const char *candidate;
 
     /* What was set before danger-full-access was, and so is no reason to refuse that mode. */
     struct {
@@ -79,6 +82,8 @@ struct settings {
     string_list env; /* "K=V", or "K" to keep the caller's value. */
     string_list unset_env;
     bool clear_env;
+    /* These two apply only under confinement. Without PATH, say, a shell would run a program from the workspace. */
+    string_list confined_unset_env;
     string_list only_env;    /* If there are any, only the variables that match these are inherited. */
     bool wants_plain_errors; /* Where denials are not recorded, messages must be English to be recognised. */
     int64_t timeout_ms;
@@ -104,6 +109,7 @@ struct settings {
     bool has_lifeline_fd;
     int lifeline_fd;
     bool quiet;
+    bool errors_to_report;
 
     /* Only options set these. */
     bool has_mode, has_backend;
@@ -112,8 +118,10 @@ struct settings {
 
     /* What loading found. */
     LIST_OF(struct config_file) files;
-    const char *mode_source; /* The file or option that changed the mode last, or NULL. */
-    const char *save_path;   /* Where a rule can be saved so that these settings would have it, or NULL. */
+    struct {
+        const char *mode, *strict, *network, *runner, *disabled;
+    } set_by;              /* The file that changed each last, or NULL. */
+    const char *save_path; /* Where a rule can be saved so that these settings would have it, or NULL. */
     string_list warnings;
 };
 
@@ -131,7 +139,8 @@ bool mode_is_wider(enum mode mode, enum mode other);
 /* Notes that danger-full-access was chosen after, and so in spite of, all that `earlier` restricts. */
 void settings_waive(struct settings *settings, const struct settings *earlier);
 
-int settings_add_rule(struct arena *arena, struct settings *settings,
-                      struct rule_setting rule); /* -1 without memory. */
+/* Fails only when memory runs out. */
+int rule_settings_add(struct arena *arena, rule_settings *list, struct rule_setting rule);
+
 /* A copy whose lists can grow without harm to the original. It shares the strings. */
 struct settings settings_share(const struct settings *settings);

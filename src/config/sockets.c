@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "config/builder.h"
+#include "config/places.h"
 
 enum { SETTLED_MS = 20 };
 
@@ -48,22 +49,30 @@ static int allow_agent(struct builder *builder)
     return allow(builder, &where);
 }
 
-int sockets_add(struct builder *builder)
+static int allow_named(struct builder *builder, const struct rule_setting *setting)
 {
+    const char *path = setting->base ? places_anchor(builder->arena, setting->base, setting->text) : setting->text;
+    const char *source =
+        setting->source ? setting->source : arena_printf(builder->arena, "--allow-socket %s", setting->text);
     struct resolved where;
 
-    EACH(text, builder->settings->allow_sockets) {
-        if (builder_resolve_typed(builder, *text, &where) < 0)
-            return -1;
-        const struct link *link = builder_planted_link(builder, &where);
-        if (link)
-            return builder_refuse_link(builder, link, &where, "--allow-socket");
-        if (where.type != FILE_SPECIAL && where.type != FILE_DIRECTORY)
-            return error_set(
-                builder->err, CORDON_E_PATH,
-                "--allow-socket %s: there is no such socket; start its server first, or name its directory", *text);
-        if (allow(builder, &where) < 0)
-            return -1;
-    }
+    if (!path || !source)
+        return error_no_memory(builder->err);
+    if (builder_resolve_typed(builder, path, &where) < 0)
+        return -1;
+    const struct link *link = builder_planted_link(builder, &where);
+    if (link)
+        return builder_refuse_link(builder, link, &where, source);
+    if (where.type != FILE_SPECIAL && where.type != FILE_DIRECTORY)
+        return error_set(builder->err, CORDON_E_PATH,
+                         "%s: there is no such socket; start its server first, or name its directory", source);
+    return builder_note_way(builder, &where, false) < 0 ? -1 : allow(builder, &where);
+}
+
+int sockets_add(struct builder *builder)
+{
+    EACH(setting, builder->settings->allow_sockets)
+        if (allow_named(builder, setting) < 0)
+            return builder_blame(builder, setting);
     return builder->policy->network ? allow_agent(builder) : 0;
 }

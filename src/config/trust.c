@@ -53,8 +53,10 @@ int trust_record(const struct document *document, struct cordon_error *err)
         return no_home(err);
     text_append(&record, document->path, strlen(document->path) + 1);
     text_append(&record, text_string(&document->stored), document->stored.length);
-    store_make_parents(path);
-    return store_replace(path, &record, 0600) < 0 ? error_from_errno(err, CORDON_E_STATE, "cannot write %s", path) : 0;
+    AUTO_CLOSE int lock = store_make_parents(path) < 0 ? -1 : store_lock(path);
+    return lock < 0 || store_replace(path, &record, 0600) < 0
+               ? error_from_errno(err, CORDON_E_STATE, "cannot write %s", path)
+               : 0;
 }
 
 int trust_revoke(const char *path, struct cordon_error *err)

@@ -41,6 +41,12 @@ static int cannot_enforce(const struct audit *audit, enum loss loss, const char 
                      "%s cannot be enforced: %s; or pass --best-effort to run anyway", what, why);
 }
 
+static const char *setting_name(const struct audit *audit, const char *option, const char *key, const char *file)
+{
+    const char *name = file ? arena_printf(audit->plan->policy->arena, "\"%s\" in %s", key, file) : NULL;
+    return name ? name : option;
+}
+
 static int audit_full_access(const struct audit *audit)
 {
     static const char why[] = "danger-full-access confines nothing; choose another mode";
@@ -53,9 +59,11 @@ static int audit_full_access(const struct audit *audit)
             return cannot_enforce(audit, LOSS_USER_RULES, rule->source ? rule->source : option, why);
     }
     if (settings->strict && !settings->waived.strict)
-        return cannot_enforce(audit, LOSS_USER_RULES, "--strict", why);
+        return cannot_enforce(audit, LOSS_USER_RULES,
+                              setting_name(audit, "--strict", "strict", settings->set_by.strict), why);
     if (settings->network == NETWORK_OFF && !settings->waived.network)
-        return cannot_enforce(audit, LOSS_USER_RULES, "--net off", why);
+        return cannot_enforce(audit, LOSS_USER_RULES,
+                              setting_name(audit, "--net off", "network", settings->set_by.network), why);
     return 0;
 }
 
@@ -165,6 +173,11 @@ static int choose_backend(const struct settings *settings, const struct host *ho
     plan->backend = settings->backend;
     if (plan->backend == BACKEND_AUTO)
         plan->backend = host->namespaces ? BACKEND_NAMESPACES : BACKEND_LANDLOCK;
+    if (plan->backend == BACKEND_RUNNER && settings->runner_command.count)
+        return error_set(err, CORDON_E_UNSUPPORTED,
+                         "%s sets \"runnerCommand\", and this version has no back end for one; remove it, or name "
+                         "another with --backend",
+                         settings->set_by.runner);
     if (plan->backend != BACKEND_NAMESPACES && plan->backend != BACKEND_LANDLOCK)
         return error_set(err, CORDON_E_UNSUPPORTED,
                          "the %s back end is unsupported on this platform; use --backend auto",

@@ -6,7 +6,7 @@
 
 bool grant_for(const struct policy *policy, const char *path, const struct rule *rule, char out[PATH_MAX])
 {
-    if (rule_is_guard(rule) || path_copy(out, path) < 0)
+    if (rule_is_guard(rule) || rule->is_dominant || path_copy(out, path) < 0)
         return false;
     path_pop(out);
     if (policy_is_too_wide(policy, out) || rule->kind == RULE_DEV || policy_decide(policy, out).rule != rule)

@@ -8,7 +8,7 @@
 
 /*
  * Fills in the path to allow: the directory that holds `path`, or `path` alone where the directory is too wide or
- * stands under another rule. Returns false for a guard, which has no grant.
+ * stands under another rule. Returns false for a guard or a dominant rule, which no grant lifts.
  */
 bool grant_for(const struct policy *policy, const char *path, const struct rule *rule, char out[PATH_MAX]);
 

@@ -165,6 +165,8 @@ int policy_add(struct policy *policy, const struct rule *rule)
         *listed = copy;
         return 0;
     }
+    if (rule->kind == RULE_SECRET || rule->kind == RULE_DEV)
+        node->secret = copy;
     if (!rule_is_guard(rule) && rule->kind != RULE_PIN)
         node->rule = !node->rule || outranks(copy, node->rule) ? copy : node->rule;
     else if (!node->limit || firmness(copy) > firmness(node->limit))
@@ -209,7 +211,7 @@ static bool strays_into(const struct rule *rule, struct ranked protection)
 
 static bool lifts(const struct rule *rule, size_t depth, struct ranked protection)
 {
-    return rule && protection.rule && !rule->from_pattern &&
+    return rule && protection.rule && !rule->from_pattern && rule->level > protection.rule->level &&
            (rule->origin != ORIGIN_BUILTIN || rule->level == LEVEL_WRITE) &&
            (depth > protection.depth || outranks(rule, protection.rule));
 }
@@ -243,10 +245,9 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
         consider(is_users ? &withholding : &limit, node->limit, depth);
         if (lifts(node->rule, depth, limit))
             limit.rule = NULL;
+        consider(&secret, node->secret, depth);
         if (lifts(node->rule, depth, secret))
             secret.rule = NULL;
-        if (node->rule && (node->rule->kind == RULE_SECRET || node->rule->kind == RULE_DEV))
-            secret = (struct ranked){ node->rule, depth };
         if (!strays_into(node->rule, secret))
             consider(&best, node->rule, depth);
         ceiling = lower_ceiling(lower_ceiling(ceiling, node->rule), node->limit);
@@ -255,7 +256,8 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
         rest += length;
     }
     EACH(pattern, policy->patterns) {
-        if (compare_with_pattern(*pattern, path) != PATTERN_COVERS || strays_into(*pattern, secret))
+        if (compare_with_pattern(*pattern, path) != PATTERN_COVERS || strays_into(*pattern, secret) ||
+            policy_exempts(policy, *pattern, path))
             continue;
         consider((*pattern)->kind == RULE_PIN ? &withholding : &best, *pattern,
                  path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
@@ -264,9 +266,11 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
     assert(best.rule); /* "/" always has one. */
     if (strays_into(best.rule, limit))
         best = limit;
+    if (best.rule->unhides)
+        ceiling = NULL;
     withhold(&best, withholding);
     withhold(&best, limit);
-    if (ceiling && ceiling->level < best.rule->level && !best.rule->unhides && !rule_is_private(best.rule))
+    if (ceiling && ceiling->level < best.rule->level && !rule_is_private(best.rule))
         best.rule = ceiling;
     return (struct verdict){ best.rule->level, best.rule };
 }
@@ -340,6 +344,16 @@ bool policy_is_too_wide(const struct policy *policy, const char *path)
         if (path_within(*home, path))
             return true;
     return strcmp(path, "/") == 0;
+}
+
+bool policy_exempts(const struct policy *policy, const struct rule *rule, const char *path)
+{
+    if (!rule->yields)
+        return false;
+    EACH(exemption, policy->exemptions)
+        if (exemption->file == rule->file && path_within(path, exemption->path))
+            return true;
+    return false;
 }
 
 bool policy_allows_socket(const struct policy *policy, const char *path)

@@ -45,7 +45,7 @@ struct rule {
     bool is_dominant;    /* It beats more specific rules that allow more. */
     bool unhides;        /* It beats the user's hiding rules, those at its own path and dominant ones too. */
     bool may_lapse;      /* It was approved earlier, and is no reason to refuse a run if its path has gone. */
-    bool yields;         /* It is left out where a rule that unhides covers it. */
+    bool yields;         /* It does not apply where its own file unhides. */
 };
 
 struct verdict {
@@ -60,11 +60,23 @@ struct node {
     struct node *parent, *first_child, *next_sibling, *next_in_bucket;
     enum file_type type;
     const struct rule *rule, *limit;
+    const struct rule *secret;          /* Kept apart, since the user's rule may have taken its place. */
     const char *link_target;            /* A symlink that must exist even where its directory is hidden. */
     const struct rule *protected_below; /* Some rule that withholds writing strictly beneath this node. */
 };
 
 #define EACH_CHILD(child, of) for (const struct node *child = (of)->first_child; child; (child) = (child)->next_sibling)
+
+/* A tree in which one file's yielding rules do not apply. */
+struct exemption {
+    const char *path, *file;
+};
+
+/* A path on the way to something that the user allows. With a wildcard, so is all beneath it. */
+struct way {
+    const char *path;
+    bool has_wildcard;
+};
 
 struct policy {
     struct arena *arena;
@@ -78,6 +90,8 @@ struct policy {
     string_list sockets; /* The host's Unix sockets that stay open. */
     LIST_OF(const struct rule *) rules;
     LIST_OF(const struct rule *) patterns;
+    LIST_OF(struct exemption) exemptions;
+    LIST_OF(struct way) ways;
     struct node *root;
     struct node **buckets;
     size_t bucket_count, node_count;
@@ -102,6 +116,7 @@ const struct node *policy_child(const struct policy *policy, const struct node *
 
 /* Whether this is "/", a home directory or an ancestor of one. */
 bool policy_is_too_wide(const struct policy *policy, const char *path);
+bool policy_exempts(const struct policy *policy, const struct rule *rule, const char *path);
 bool policy_allows_socket(const struct policy *policy, const char *path);
 
 bool rule_is_guard(const struct rule *rule);

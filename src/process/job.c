@@ -130,7 +130,9 @@ static _Noreturn void become_job(const struct job_request *request, int fds[FD_C
     sigemptyset(&none);
     if (setsid() < 0 || fd_arrange(fds, FD_COUNT) < 0 || sigprocmask(SIG_SETMASK, &none, NULL) < 0)
         _exit(EXIT_FAILURE);
-    if (chdir(settings.cwd) == 0)
+    /* The path is canonical, and an approval is for that directory, not for a symlink put there since. */
+    int cwd = fd_open_exact(AT_FDCWD, settings.cwd);
+    if (cwd >= 0 && fchdir(cwd) == 0 && close(cwd) == 0)
         _exit(request->run(&arena, &settings, request->command));
     error_format(&err, CORDON_E_CWD, errno, "cannot enter %s", settings.cwd);
     report_error(REPORT_FD, &err);

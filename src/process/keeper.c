@@ -226,7 +226,8 @@ static void await_command(struct keeper *keeper)
     struct pollfd events[] = {
         { keeper->child_signals, POLLIN, 0 },
         { keeper->orders->channel, POLLIN, 0 },
-        { keeper->orders->lifeline_fd, POLLIN, 0 },
+        { keeper->orders->lifelines[0], POLLIN, 0 },
+        { keeper->orders->lifelines[1], POLLIN, 0 },
     };
     int64_t deadline_ms = keeper->orders->timeout_ms ? clock_now_ms() + keeper->orders->timeout_ms : 0;
 
@@ -237,8 +238,8 @@ static void await_command(struct keeper *keeper)
             forward_signal(keeper);
         if (events[0].revents && !reap(keeper))
             return;
-        if (events[2].revents) {
-            events[2].fd = -1;
+        if (events[2].revents || events[3].revents) {
+            events[2].fd = events[3].fd = -1;
             keeper->aborted = !keeper->timed_out && !keeper->command_ended;
             deadline_ms = keeper->aborted ? clock_now_ms() : deadline_ms;
         }

@@ -16,7 +16,7 @@ struct keeper_orders {
     const struct program *program; /* NULL to confine a process that exits at once. */
     int channel;
     int64_t timeout_ms;
-    int lifeline_fd; /* If not -1, the command is ended once this can be read. */
+    int lifelines[2]; /* The command is ended once one of these, if not -1, can be read. */
     bool wait_before_exec;
     int terminal_fd; /* If not -1, it becomes the controlling terminal of the command's own session. */
 

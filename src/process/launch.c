@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -214,10 +215,11 @@ static int make_plan(struct arena *arena, const struct launch_request *request, 
     return plan_make(policy, settings, host, &launch->plan, err);
 }
 
-static int keep_lifeline(const struct settings *settings, struct cordon_error *err)
+static int keep_lifeline(const struct settings *settings, int out[2], struct cordon_error *err)
 {
     int fd = settings->lifeline_fd;
     struct stat status;
+    struct ucred maker;
 
     if (!settings->has_lifeline_fd)
         return 0;
@@ -225,6 +227,10 @@ static int keep_lifeline(const struct settings *settings, struct cordon_error *e
         fcntl(fd, F_SETFD, FD_CLOEXEC) < 0)
         return error_set(err, CORDON_E_USAGE,
                          "--lifeline-fd %d is no open pipe or socket above the standard streams; pass one", fd);
+    out[0] = fd;
+    /* A fork of the parent may hold its end open for ever. */
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &maker, &(socklen_t){ sizeof maker }) == 0 && maker.pid == getppid())
+        out[1] = (int)syscall(SYS_pidfd_open, maker.pid, 0);
     return 0;
 }
 
@@ -240,13 +246,14 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,
         .timeout_ms = request->settings->timeout_ms,
-        .lifeline_fd = request->settings->has_lifeline_fd ? request->settings->lifeline_fd : -1,
+        .lifelines = { -1, -1 },
         .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,
         .terminal_fd = request->terminal_fd,
         .report_fd = request->report_fd,
         .last_words = last_words,
     };
-    if (keep_lifeline(request->settings, err) < 0 || inherited_find(arena, &out->inherited, err) < 0)
+    if (keep_lifeline(request->settings, out->orders.lifelines, err) < 0 ||
+        inherited_find(arena, &out->inherited, err) < 0)
         return -1;
     backend_survey(&out->inherited, &host);
     if (make_plan(arena, request, &host, out, err) < 0)
@@ -272,6 +279,7 @@ void launch_end(struct launch *launch)
 {
     end_attempt(launch);
     fd_close(&launch->tty_fd);
+    fd_close(&launch->orders.lifelines[1]);
 }
 
 int launch_try(struct arena *arena, const struct settings *settings, struct launch *out, struct cordon_error *err)

@@ -71,7 +71,9 @@ static const char *find_bash(const struct policy *policy, const char *path)
     string_list candidates = { 0 };
     struct resolved where;
 
-    if (list_candidates(policy->arena, path, "bash", &candidates) < 0 ||
+    /* PATH may lead into the workspace, where a confined command could have left a bash for an unconfined one. */
+    if (list_candidates(policy->arena, policy->mode == MODE_FULL_ACCESS ? DEFAULT_PATH : "", "bash", &candidates) < 0 ||
+        list_candidates(policy->arena, path, "bash", &candidates) < 0 ||
         list_candidates(policy->arena, DEFAULT_PATH, "bash", &candidates) < 0)
         return NULL;
     EACH(candidate, candidates)

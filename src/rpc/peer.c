@@ -94,7 +94,11 @@ static void dispatch(struct peer *peer, json_t *message)
     bool is_failure = json_object_get(message, "error");
 
     if (!method && (result || is_failure)) {
-        peer->on_response(peer->context, id, is_failure ? NULL : result);
+        const char *problem = value_string_at(json_object_get(message, "error"), "message");
+        peer->on_response(peer->context, id, is_failure ? NULL : result,
+                          !is_failure ? NULL
+                          : problem   ? problem
+                                      : "no reason was given");
     } else if (!version || !text_equal(version, "2.0") || !method || (id && !has_good_id)) {
         peer_fail(peer, has_good_id ? id : json_null(), RPC_INVALID_REQUEST,
                   "this is no JSON-RPC request; send one object with \"jsonrpc\": \"2.0\", a \"method\", and a string "
@@ -107,35 +111,55 @@ static void dispatch(struct peer *peer, json_t *message)
     }
 }
 
-static void take_line(struct peer *peer)
+static void refuse_line(struct peer *peer, enum rpc_code code, const char *problem, const char *remedy)
 {
-    const char *line = text_string(&peer->line);
-    bool is_blank = strspn(line, " \t\r") == peer->line.length;
-    json_error_t error;
-    json_auto_t *message = is_blank ? NULL
-                                    : json_loadb(line, peer->line.length,
-                                                 JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
+    json_auto_t *id = envelope_id(&peer->envelope);
+    bool is_request = peer->envelope.has_method;
 
+    peer_fail(peer, id && is_request ? id : json_null(), code, "%s; %s", problem, remedy);
+    if (id && !is_request)
+        peer->on_response(peer->context, id, NULL, problem);
+}
+
+static void parse_line(struct peer *peer)
+{
+    json_error_t error;
+    json_auto_t *message = json_loadb(peer->line.bytes, peer->line.length,
+                                      JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_ANY, &error);
+
+    if (!message)
+        envelope_feed(&peer->envelope, peer->line.bytes, peer->line.length);
     text_free(&peer->line);
     if (message)
         dispatch(peer, message);
-    else if (!is_blank)
-        peer_fail(peer, json_null(), RPC_PARSE_ERROR, "%s; send each message as one line of JSON in UTF-8", error.text);
+    else
+        refuse_line(peer, RPC_PARSE_ERROR, error.text, "send each message as one line of JSON in well-formed Unicode");
+}
+
+static void take_line(struct peer *peer)
+{
+    if (peer->is_discarding)
+        refuse_line(peer, RPC_INVALID_REQUEST, "a message is larger than 16 MiB", "send the data in parts");
+    else if (strspn(text_string(&peer->line), " \t\r") < peer->line.length)
+        parse_line(peer);
+    text_free(&peer->line);
+    peer->envelope = (struct envelope){ 0 };
+    peer->is_discarding = false;
 }
 
 static void take_piece(struct peer *peer, const char *bytes, size_t length, bool ends_line)
 {
-    if (!peer->is_discarding)
+    if (peer->is_discarding)
+        envelope_feed(&peer->envelope, bytes, length);
+    else
         text_append(&peer->line, bytes, length);
     if (peer->line.length > PEER_MAX_MESSAGE_BYTES || peer->line.failed) {
+        envelope_feed(&peer->envelope, peer->line.bytes, peer->line.length);
         text_free(&peer->line);
         peer->is_discarding = true;
-        peer_fail(peer, json_null(), RPC_INVALID_REQUEST, "a message is larger than 16 MiB; send the data in parts");
     }
-    if (ends_line) {
-        peer->is_discarding = false;
+    if (ends_line)
         take_line(peer);
-    }
 }
 
 static void on_input(void *context, short events)

@@ -3,7 +3,7 @@
 
 #include "base/loop.h"
 #include "base/outbox.h"
-#include "base/value.h"
+#include "rpc/envelope.h"
 
 enum { PEER_MAX_MESSAGE_BYTES = 16 << 20 };
 
@@ -20,7 +20,8 @@ struct peer {
     void *context;
     /* `id` is NULL for a notification. `params` is always an object. */
     void (*on_request)(void *context, json_t *id, const char *method, json_t *params);
-    void (*on_response)(void *context, const json_t *id, const json_t *result); /* `result` is NULL for an error. */
+    void (*on_response)(void *context, const json_t *id, const json_t *result,
+                        const char *problem); /* One of the two is NULL. */
 
     bool is_gone;      /* Its input has ended, or its output is broken. */
     bool is_congested; /* Output that can wait, should. */
@@ -28,6 +29,7 @@ struct peer {
     bool is_overwhelmed, is_discarding;
     int output_flags;
     struct text line;
+    struct envelope envelope;
     struct outbox outbox;
     struct watcher input, output;
 };

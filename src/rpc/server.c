@@ -147,7 +147,7 @@ static void on_request(void *context, json_t *id, const char *method, json_t *pa
 }
 
 /* An answer to a question that has been withdrawn is dropped. */
-static void on_response(void *context, const json_t *id, const json_t *result)
+static void on_response(void *context, const json_t *id, const json_t *result, const char *problem)
 {
     struct server *server = context;
     struct open_call *call = server->calls;
@@ -158,7 +158,7 @@ static void on_response(void *context, const json_t *id, const json_t *result)
         return;
     call->question_id = 0;
     json_auto_t *translated = server->protocol->read_answer ? server->protocol->read_answer(result) : NULL;
-    task_answer(call->task, server->protocol->read_answer ? translated : result);
+    task_answer(call->task, server->protocol->read_answer ? translated : result, problem);
 }
 
 static void on_signal(void *context, short events)

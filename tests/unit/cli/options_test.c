@@ -110,7 +110,7 @@ TEST(repeated_options_add_up)
 
     ck_assert_str_eq(sorted(settings->env), "A=1 B");
     ck_assert_str_eq(sorted(settings->unset_env), "X*");
-    ck_assert_str_eq(sorted(settings->allow_sockets), "s");
+    ck_assert_str_eq(settings->allow_sockets.items->text, "s");
 }
 
 TEST(a_timeout_is_never_rounded_down)

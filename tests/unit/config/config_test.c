@@ -101,7 +101,7 @@ TEST_EACH(tmpdir_opens_neither_the_home_directory_nor_a_planted_target, unfit_tm
 
 static const char *socket_refusal(const char *path)
 {
-    return REFUSAL(.allow_sockets = { .items = &path, .count = 1 });
+    return REFUSAL(.allow_sockets = { .items = &(struct rule_setting){ .text = path }, .count = 1 });
 }
 
 TEST(an_allowed_socket_must_exist_and_be_reached_by_no_planted_link)
