@@ -47,6 +47,12 @@ def test_a_cxx_program_links_and_every_version_agrees(world, installed, static):
     assert world.host([installed.prefix / "bin/cordon", "--version"]).split()[-1] == version
 
 
+@pytest.mark.parametrize("name", ["libcordon.so", "libcordon.a"])
+def test_the_library_holds_the_program_of_the_same_build(installed, name):
+    is_held = (CHECKOUT / "build/cordon").read_bytes() in (installed.libdir / name).read_bytes()
+    assert is_held
+
+
 def test_the_header_stands_alone_in_c99(installed):
     assert output_of(COMPILER, "-std=c99", *WARNINGS, "-fsyntax-only", "-x", "c", installed.header) == ""
 

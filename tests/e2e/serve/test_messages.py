@@ -15,15 +15,14 @@ LIST = b'{"jsonrpc":"2.0","id":"list","method":"tool/list"}'
 NOT_JSON = {
     "words": b"hello",
     "cut short": LIST[:-1],
-    "two on a line": LIST + LIST,
     "a header": b"Content-Length: 2",
     "not UTF-8": LIST.replace(b"list", b"\xff"),
     "a bare NUL": b"\0",
     "a NUL after it": LIST + b"\0x",
-    "a repeated key": LIST[:-1] + b',"method":"cancel"}',
     "a huge number": LIST.replace(b'"list"', b"9" * 400),
     "deep lists": b"[" * 1000000,
     "deep objects": b'{"a":' * 100000 + b"1" + b"}" * 100000,
+    "two on a line": LIST + LIST,
 }
 NOT_REQUESTS = [b"null", b"7", b'"text"', b"{}", b"[]", b"[" + LIST + b"]", b"[" * 2000 + b"]" * 2000,
                 *(LIST.replace(b'"list"', wrong) for wrong in (b"null", b"true", b"{}", b"[1]"))]
@@ -41,6 +40,13 @@ def error_for(server, line):
 def test_a_line_that_is_not_json_is_a_parse_error(server):
     for name, line in NOT_JSON.items():
         assert error_for(server, line) == (None, -32700), name
+
+
+def test_one_object_that_cannot_be_parsed_keeps_its_id(server):
+    for member in (b'"method":"cancel"', b'"a":"\xff"', b'"a":"\\ud800"', b'"a":' + b"[" * 9999 + b"]" * 9999,
+                   b'"a":{"id":"inner","b":"\\"},\\"id\\":7,","c":nothing}'):
+        assert error_for(server, LIST[:-1] + b"," + member + b"}") == ("list", -32700), member[:80]
+        assert error_for(server, b"{" + member + b"," + LIST[1:]) == ("list", -32700), member[:80]
 
 
 def test_json_that_is_no_request_is_invalid(server):
@@ -65,8 +71,9 @@ def test_a_message_may_have_16_mib_and_no_more(server, agent):
     running = agent.start("process/spawn", argv=["cat"])
     server.send_raw(LIST.ljust(MAX_MESSAGE) + b"\n")
     assert serve.Call(server, "list").result()["tools"]
-    assert error_for(server, LIST.ljust(MAX_MESSAGE + 1)) == (None, -32600)
-    assert error_for(server, b" " * (2 * MAX_MESSAGE + (1 << 20)) + LIST) == (None, -32600)
+    assert error_for(server, LIST.ljust(MAX_MESSAGE + 1)) == ("list", -32600)
+    assert error_for(server, b'{"a":"' + b"x" * (2 * MAX_MESSAGE + 9) + b'",' + LIST[1:]) == ("list", -32600)
+    assert error_for(server, b"x" * (MAX_MESSAGE + 1)) == (None, -32600)
     running.write("still here", end=True)
     assert (running.result()["exitCode"], running.output()) == (0, b"still here")
 
