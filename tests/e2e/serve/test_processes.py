@@ -106,6 +106,6 @@ def test_a_child_can_time_out(agent):
 
 
 @pytest.mark.parametrize("argv, timeout, says", [(["cat"], 0.05, "timed out"), (["false"], None, "status 1"),
-                                                 (["no-such-program"], None, "no-such-program")])
+                                                 (["no-such-program"], None, "status 127")])
 def test_the_text_of_a_failed_child_gives_its_status(agent, argv, timeout, says):
     assert says in failed(agent.request("process/spawn", argv=argv, timeout=timeout))
