@@ -21,13 +21,20 @@ void base64_encode(struct text *out, const char *bytes, size_t length)
     }
 }
 
-bool base64_decode(struct text *out, const char *string)
+bool base64_is_valid(const char *string)
 {
     size_t length = strspn(string, digits);
     size_t padding = strspn(string + length, "=");
+
+    return !string[length + padding] && padding <= 2 && (length + padding) % 4 == 0;
+}
+
+bool base64_decode(struct text *out, const char *string)
+{
+    size_t length = strcspn(string, "=");
     uint32_t bits = 0;
 
-    if (string[length + padding] || padding > 2 || (length + padding) % 4)
+    if (!base64_is_valid(string))
         return false;
     char *next = text_extend(out, length * 3 / 4);
     for (size_t at = 0; next && at < length; at++) {

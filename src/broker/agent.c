@@ -1,6 +1,7 @@
 /* Agents, their children, and what is in force for each. */
 #include "broker/agent.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,6 +71,9 @@ static int family_fill(struct family *family, const struct settings *options, co
         anchor(family, err) < 0)
         return -1;
 
+    if (file_type_at(AT_FDCWD, family->workspace) != FILE_DIRECTORY)
+        return error_set(err, CORDON_E_WORKSPACE, "the workspace %s is not a directory; name one that exists",
+                         family->workspace);
     family->settings.wants_plain_errors = true;
     return 0;
 }
@@ -205,11 +209,25 @@ static void narrow(struct agent *agent)
     grants_end(agent);
 }
 
+/* Who switches to read-only means all writing. What a file allows comes back with the mode. */
+static void suspend_writes(struct family *family)
+{
+    rule_settings *lists[] = { &family->settings.rules, &family->decided };
+    size_t kept = 0;
+
+    EACH(rule, family->decided)
+        if (rule->level != LEVEL_WRITE || rule->file)
+            family->decided.items[kept++] = *rule;
+    family->decided.count = kept;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH(rule, *lists[i])
+            rule->traits |= rule->level == LEVEL_WRITE ? TRAIT_ROOT : 0;
+}
+
 void agent_set_mode(struct agent *agent, enum mode mode)
 {
     struct family *family = agent->family;
     bool narrows = mode_is_wider(family->settings.mode, mode);
-    size_t kept = 0;
 
     family->settings.mode = mode;
     family->mode_is_switched = true;
@@ -217,10 +235,8 @@ void agent_set_mode(struct agent *agent, enum mode mode)
                 (struct audit_entry){ .kind = "mode", .subject = mode_name(mode), .decision = "set", .by = "human" });
     if (!narrows)
         return;
-    EACH(rule, family->decided)
-        if (mode != MODE_READ_ONLY || rule->level != LEVEL_WRITE || rule->file)
-            family->decided.items[kept++] = *rule;
-    family->decided.count = kept;
+    if (mode == MODE_READ_ONLY)
+        suspend_writes(family);
     for_all_beneath(top_of(agent), narrow);
 }
 

@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -135,8 +136,11 @@ static void take_turn(int fd)
 static int overwrite(int fd, size_t offset, struct bytes first, struct bytes second)
 {
     off_t size = (off_t)(offset + first.length + second.length);
+    struct rlimit limit;
     sigset_t all;
 
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && (rlim_t)size > limit.rlim_cur)
+        return fail(strerror(EFBIG));
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
     if (size > 0 && fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, size) < 0 &&

@@ -117,7 +117,8 @@ static void on_bytes_read(struct task *task, const struct run_log *log)
 void files_read_bytes(struct task *task)
 {
     struct file_work work = { .skipped = count_of(task, "offset", 0),
-                              .wanted = count_of(task, "length", UINT64_MAX),
+                              .wanted = count_of(task, "length",
+                                                 json_object_get(task->attempt.arguments, "length") ? 0 : UINT64_MAX),
                               .max_bytes = MAX_DATA_BYTES };
 
     launch(task, file_work_read_bytes, work, on_bytes_read);
@@ -137,17 +138,21 @@ void files_write_text(struct task *task)
     launch(task, file_work_write, (struct file_work){ .content = bytes_of(task, "content") }, on_changed);
 }
 
+int files_prepare_bytes(struct task *task, struct cordon_error *err)
+{
+    if (!base64_is_valid(value_string_at(task->attempt.arguments, "data")))
+        return error_set(err, CORDON_E_USAGE, "file/write: \"data\" cannot be decoded; give base64 with padding");
+    return task_prepare_path(task, err);
+}
+
 void files_write_bytes(struct task *task)
 {
     AUTO_TEXT struct text data = { 0 };
-    struct cordon_error err;
 
-    if (!base64_decode(&data, value_string_at(task->attempt.arguments, "data")) || data.failed) {
-        error_format(&err, CORDON_E_USAGE, 0, "file/write: \"data\" cannot be decoded; give base64 with padding");
-        task_fail(task, &err);
-        return;
-    }
-    launch(task, file_work_write, (struct file_work){ .content = { text_string(&data), data.length } }, on_changed);
+    if (base64_decode(&data, value_string_at(task->attempt.arguments, "data")) && !data.failed)
+        launch(task, file_work_write, (struct file_work){ .content = { text_string(&data), data.length } }, on_changed);
+    else
+        task_fail_for_memory(task);
 }
 
 void files_edit(struct task *task)

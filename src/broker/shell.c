@@ -14,6 +14,13 @@ static int64_t timeout_of(const struct task *task)
 
 static void conclude(struct task *task, const struct run_log *log)
 {
+    AUTO_TEXT struct text status = { 0 };
+
+    if (log->timed_out)
+        text_add(&status, "The command timed out.");
+    else if (log->code && !task->is_cancelled)
+        text_printf(&status, "The command exited with status %d.", log->code);
+    text_add_line(&task->text, text_string(&status));
     json_object_set_new(task->result, "exitCode", json_integer(log->code));
     json_object_set_new(task->result, "timedOut", json_boolean(log->timed_out));
     if (log->signal)
@@ -39,18 +46,11 @@ static void record_denials(struct task *task, const struct run_log *log)
 
 static void on_bash_ended(struct task *task, const struct run_log *log)
 {
-    AUTO_TEXT struct text status = { 0 };
-
     if (task->merged.dropped)
         text_printf(&task->text, "(The first %" PRIu64 " bytes of output are left out.)\n", task->merged.dropped);
     text_append(&task->text, text_string(&task->merged.text), task->merged.text.length);
-    if (log->timed_out)
-        text_add(&status, "The command timed out.");
-    else if (log->code && !task->is_cancelled)
-        text_printf(&status, "The command exited with status %d.", log->code);
-    else if (!task->text.length && !task->is_cancelled)
-        text_add(&status, "(no output)");
-    text_add_line(&task->text, text_string(&status));
+    if (!task->text.length && !log->code && !task->is_cancelled)
+        text_add(&task->text, "(no output)");
     record_denials(task, log);
     conclude(task, log);
 }
@@ -67,11 +67,9 @@ void shell_run_piped(struct task *task)
 {
     const json_t *words = json_object_get(task->attempt.arguments, "argv");
     char **argv = arena_alloc(&task->arena, (json_array_size(words) + 1) * sizeof *argv);
-    struct cordon_error err;
 
     if (!argv) {
-        (void)error_no_memory(&err);
-        task_fail(task, &err);
+        task_fail_for_memory(task);
         return;
     }
     for (size_t i = 0; i < json_array_size(words); i++)

@@ -325,6 +325,14 @@ void task_fail(struct task *task, const struct cordon_error *err)
     task_finish(task, true);
 }
 
+void task_fail_for_memory(struct task *task)
+{
+    struct cordon_error err;
+
+    (void)error_no_memory(&err);
+    task_fail(task, &err);
+}
+
 void task_cancel(struct task *task)
 {
     task->is_cancelled = true;

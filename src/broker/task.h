@@ -91,6 +91,7 @@ const char *tail_string(struct tail *tail);
 void task_note(struct task *task, const char *format, ...) PRINTF_LIKE(2);
 void task_finish(struct task *task, bool is_error);
 void task_fail(struct task *task, const struct cordon_error *err);
+void task_fail_for_memory(struct task *task);
 void task_abandon(struct task *task); /* Finishes it at once, even if its processes take a moment. */
 
 static inline bool task_is_asking(const struct task *task)
@@ -136,6 +137,7 @@ void shell_run_piped(struct task *task);
 void files_read_lines(struct task *task);
 void files_read_bytes(struct task *task);
 void files_write_text(struct task *task);
+int files_prepare_bytes(struct task *task, struct cordon_error *err);
 void files_write_bytes(struct task *task);
 void files_edit(struct task *task);
 

@@ -69,7 +69,7 @@ static const struct tool tools[] = {
       NULL,
       { PATH_OF("The file"), { "data", ARGUMENT_TEXT, true, NULL } },
       .can_escalate = true,
-      .prepare = task_prepare_path,
+      .prepare = files_prepare_bytes,
       .run = files_write_bytes },
 };
 

@@ -45,8 +45,9 @@ static int refuse(const struct reading *reading, const char *wanted)
 {
     const char *name = reading->key->name;
 
-    return error_set(reading->err, CORDON_E_CONFIG, "%s:%d: \"%s\" has a bad value; give %s", reading->document->path,
-                     keys_line_of(reading, name), name, wanted);
+    return error_set(reading->err, CORDON_E_CONFIG, "%s:%d: \"%s\"%s%s has a bad value; give %s",
+                     reading->document->path, keys_line_of(reading, name), name, reading->parent ? " in " : "",
+                     reading->parent ? reading->parent : "", wanted);
 }
 
 static int keep(const struct reading *reading, string_list *list, const char *text)

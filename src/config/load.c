@@ -288,7 +288,10 @@ static int load_files(struct loader *loader, const struct settings *options, con
 
     AUTO_DOCUMENT struct document document = { .path = "the client's config" };
     value_add_to(&document.stored, extra->object);
-    return document_parse(&document, loader->err) < 0 ? -1 : apply(loader, &document, loader->workspace, TRUST_CURRENT);
+    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, loader->workspace, TRUST_CURRENT) < 0)
+        return -1;
+    loader->settings.files.count--;
+    return 0;
 }
 
 static int add_lists(struct loader *loader, const struct settings *options)
@@ -338,7 +341,8 @@ static int apply_options(struct loader *loader, const struct settings *options)
     settings->require |= options->require;
     if (options->has_mode)
         earlier.mode = MODE_WORKSPACE_WRITE;
-    note_changes(settings, &earlier, NULL);
+    settings->set_by.strict = options->strict ? NULL : settings->set_by.strict;
+    settings->set_by.network = options->network ? NULL : settings->set_by.network;
     settle(settings, &earlier);
     settings->waived.strict &= !options->strict;
     settings->waived.network &= options->network != NETWORK_OFF;

@@ -167,6 +167,8 @@ int policy_add(struct policy *policy, const struct rule *rule)
     }
     if (rule->kind == RULE_SECRET || rule->kind == RULE_DEV)
         node->secret = copy;
+    if (rule->is_dominant && (!node->dominant || rule->level < node->dominant->level))
+        node->dominant = copy;
     if (!rule_is_guard(rule) && rule->kind != RULE_PIN)
         node->rule = !node->rule || outranks(copy, node->rule) ? copy : node->rule;
     else if (!node->limit || firmness(copy) > firmness(node->limit))
@@ -216,10 +218,29 @@ static bool lifts(const struct rule *rule, size_t depth, struct ranked protectio
            (depth > protection.depth || outranks(rule, protection.rule));
 }
 
-/* The stricter of two rules that beat whatever is beneath them. */
-static const struct rule *lower_ceiling(const struct rule *ceiling, const struct rule *rule)
+/* The rules on a path that beat more specific ones, and the rule that unhides most closely. */
+struct ceiling {
+    struct ranked hiding, unhiding;
+    const struct rule *withholding;
+};
+
+static void lower(struct ceiling *ceiling, const struct rule *rule, size_t depth)
 {
-    return rule && rule->is_dominant && (!ceiling || rule->level < ceiling->level) ? rule : ceiling;
+    if (rule && rule->unhides)
+        consider(&ceiling->unhiding, rule, depth);
+    else if (rule && rule->is_dominant && rule->level == LEVEL_HIDE)
+        consider(&ceiling->hiding, rule, depth);
+    else if (rule && rule->is_dominant)
+        ceiling->withholding = rule;
+}
+
+/* What is unhidden can be read, but is no more writable than before. */
+static const struct rule *rule_of(const struct ceiling *ceiling)
+{
+    if (!ceiling->hiding.rule)
+        return ceiling->withholding;
+    return ceiling->unhiding.rule && ceiling->unhiding.depth >= ceiling->hiding.depth ? ceiling->unhiding.rule
+                                                                                      : ceiling->hiding.rule;
 }
 
 /* In place of the rule for one of the sandbox's own file systems, the user's would bring in the host's. */
@@ -236,7 +257,7 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
     struct ranked limit = { 0 };
     struct ranked secret = { 0 };
     struct ranked withholding = { 0 };
-    const struct rule *ceiling = NULL;
+    struct ceiling ceiling = { 0 };
     const char *rest = path;
     size_t depth = 0;
 
@@ -250,7 +271,8 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
             secret.rule = NULL;
         if (!strays_into(node->rule, secret))
             consider(&best, node->rule, depth);
-        ceiling = lower_ceiling(lower_ceiling(ceiling, node->rule), node->limit);
+        lower(&ceiling, node->dominant, depth);
+        lower(&ceiling, node->rule, depth);
         size_t length = path_component(&rest);
         node = length ? find_child(policy, node, rest, length) : NULL;
         rest += length;
@@ -259,19 +281,19 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
         if (compare_with_pattern(*pattern, path) != PATTERN_COVERS || strays_into(*pattern, secret) ||
             policy_exempts(policy, *pattern, path))
             continue;
-        consider((*pattern)->kind == RULE_PIN ? &withholding : &best, *pattern,
-                 path_depth((*pattern)->path) + path_depth((*pattern)->pattern));
-        ceiling = lower_ceiling(ceiling, *pattern);
+        depth = path_depth((*pattern)->path) + path_depth((*pattern)->pattern);
+        consider((*pattern)->kind == RULE_PIN ? &withholding : &best, *pattern, depth);
+        lower(&ceiling, *pattern, depth);
     }
     assert(best.rule); /* "/" always has one. */
     if (strays_into(best.rule, limit))
         best = limit;
-    if (best.rule->unhides)
-        ceiling = NULL;
+
     withhold(&best, withholding);
     withhold(&best, limit);
-    if (ceiling && ceiling->level < best.rule->level && !rule_is_private(best.rule))
-        best.rule = ceiling;
+    const struct rule *highest = rule_of(&ceiling);
+    if (highest && highest->level < best.rule->level && !rule_is_private(best.rule))
+        best.rule = highest;
     return (struct verdict){ best.rule->level, best.rule };
 }
 

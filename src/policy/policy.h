@@ -60,9 +60,9 @@ struct node {
     struct node *parent, *first_child, *next_sibling, *next_in_bucket;
     enum file_type type;
     const struct rule *rule, *limit;
-    const struct rule *secret;          /* Kept apart, since the user's rule may have taken its place. */
-    const char *link_target;            /* A symlink that must exist even where its directory is hidden. */
-    const struct rule *protected_below; /* Some rule that withholds writing strictly beneath this node. */
+    const struct rule *secret, *dominant; /* Kept apart, since another rule may have taken their place. */
+    const char *link_target;              /* A symlink that must exist even where its directory is hidden. */
+    const struct rule *protected_below;   /* Some rule that withholds writing strictly beneath this node. */
 };
 
 #define EACH_CHILD(child, of) for (const struct node *child = (of)->first_child; child; (child) = (child)->next_sibling)

@@ -24,7 +24,8 @@ static void take(struct envelope *envelope, char byte)
     } else {
         bool closes = (byte == '}' || byte == ']') && envelope->depth > 0;
         bool is_outermost = envelope->depth == 0 || (envelope->depth == 1 && (closes || byte == ','));
-        envelope->is_closed = envelope->depth == 1 && byte == '}';
+        envelope->has_excess |= envelope->is_closed;
+        envelope->is_closed |= envelope->depth == 1 && byte == '}';
         envelope->is_in_string = byte == '"';
         envelope->depth += (size_t)(byte == '{' || byte == '[') - closes;
         if (is_outermost) {
@@ -44,6 +45,7 @@ void envelope_feed(struct envelope *envelope, const char *bytes, size_t length)
 
 json_t *envelope_id(const struct envelope *envelope)
 {
-    json_auto_t *id = envelope->is_closed ? json_loads(envelope->id, JSON_DECODE_ANY, NULL) : NULL;
+    json_auto_t *id =
+        envelope->is_closed && !envelope->has_excess ? json_loads(envelope->id, JSON_DECODE_ANY, NULL) : NULL;
     return json_is_string(id) || json_is_number(id) ? json_incref(id) : NULL;
 }

@@ -11,7 +11,7 @@ struct envelope {
     char member[ENVELOPE_KEPT_BYTES]; /* The start of the outermost object's current member. */
     size_t member_length;
     char id[ENVELOPE_KEPT_BYTES];
-    bool has_method, is_closed;
+    bool has_method, is_closed, has_excess;
 };
 
 void envelope_feed(struct envelope *envelope, const char *bytes, size_t length);

@@ -21,7 +21,7 @@ static void flush(struct peer *peer)
     size_t waiting = outbox_waiting(&peer->outbox);
     peer->output.events = waiting ? POLLOUT : 0;
     peer->is_congested = waiting > CONGESTED_BYTES;
-    peer->is_overwhelmed = waiting > OVERWHELMED_BYTES;
+    peer->input.events = waiting > OVERWHELMED_BYTES ? POLLRDHUP : POLLIN;
 }
 
 void peer_end_message(struct peer *peer)
@@ -166,9 +166,10 @@ static void on_input(void *context, short events)
 {
     struct peer *peer = context;
     char piece[PIECE_BYTES];
-    ssize_t length = read(STDIN_FILENO, piece, sizeof piece);
+    /* Requests that are held back do not hide that their sender has gone. */
+    bool has_hung_up = peer->input.events != POLLIN && events & (POLLHUP | POLLRDHUP | POLLERR);
+    ssize_t length = has_hung_up ? 0 : read(STDIN_FILENO, piece, sizeof piece);
 
-    (void)events;
     if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR)) {
         take_line(peer);
         peer->is_gone = true;
@@ -191,7 +192,7 @@ static void on_output(void *context, short events)
 
 int peer_start(struct peer *peer, struct loop *loop, struct cordon_error *err)
 {
-    peer->input = (struct watcher){ STDIN_FILENO, POLLIN, &peer->is_overwhelmed, .ready = on_input, .context = peer };
+    peer->input = (struct watcher){ STDIN_FILENO, POLLIN, .ready = on_input, .context = peer };
     peer->output = (struct watcher){ STDOUT_FILENO, 0, .ready = on_output, .context = peer };
     peer->output_flags = fcntl(STDOUT_FILENO, F_GETFL);
     if (peer->output_flags < 0 || fcntl(STDOUT_FILENO, F_SETFL, peer->output_flags | O_NONBLOCK) < 0)

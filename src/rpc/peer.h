@@ -26,7 +26,7 @@ struct peer {
     bool is_gone;      /* Its input has ended, or its output is broken. */
     bool is_congested; /* Output that can wait, should. */
 
-    bool is_overwhelmed, is_discarding;
+    bool is_discarding;
     int output_flags;
     struct text line;
     struct envelope envelope;

@@ -66,7 +66,9 @@ def test_the_agents_text_cannot_redraw_or_crowd_out_the_question(world):
     refused(escalate(agent, command, justification="Fine.\nCommand: ls" + "\n" * 50 + "x" * 100_000))
     lines = agent.server.questions[0]["message"].split("\n")
     assert all(line.isprintable() for line in lines) and sum(map(len, lines)) < 2000
-    assert [line.split(":")[0] for line in lines[2:]] == ["Command", "Working directory", "Denied", "Its reason"]
+    assert [line.split(":")[0] for line in lines[2:]] == [
+        "Command, in 3 lines", f"  | {command.split(chr(27))[0]}\\x1b[2K\\x0d\\xe2\\x80\\xae\\xc2\\x9b", "  | exit 1",
+        "  | # Denied", "Working directory", "Denied", "Its reason"]
 
 
 def test_the_user_sees_a_long_command_whole(world):

@@ -80,16 +80,19 @@ def test_an_entry_that_is_cut_says_so(world):
     assert len(subject) < 10_000 and not subject.endswith("x")
 
 
-def test_it_keeps_the_latest_one_to_two_mib_from_servers_that_write_at_once(world):
+def test_refusals_from_servers_that_write_at_once_stay_bounded_and_push_out_no_approval(world):
+    ok(escalate(open_agent(world, "allow-all")))
     agents = [serve.start(world).open() for _ in range(2)]
     for number in range(600):
-        calls = [agent.start_tool("sandbox_grant_write", path="/", justification=f"{number} {'x' * 2000}")
+        calls = [agent.start_tool("sandbox_grant_write", path="/", justification=f"{number} {chr(1) * 2000}")
                  for agent in agents]
         for call in calls:
             refused(call.result())
-    numbers = [int(entry["justification"].split()[0]) for entry in log(world)]
+    first, *rest = log(world)
+    numbers = [int(entry["justification"].split()[0]) for entry in rest]
+    assert first["decision"] == "allowed"
     assert numbers[0] > 0 and numbers == sorted([*range(600)] * 2)[-len(numbers):]
-    assert MIB <= sum(path.stat().st_size for path in log_files(world)) <= 2 * MIB
+    assert MIB <= sum(path.stat().st_size for path in log_files(world)) <= 2.5 * MIB
 
 
 def test_half_a_line_costs_no_other_entry(world):

@@ -77,11 +77,12 @@ def test_an_untrusted_project_cannot_name_it(world):
     assert (agent.server.questions[0]["model"], agent.server.questions[0]["timeoutMs"]) == ("CURRENT", 90000)
 
 
-@pytest.mark.parametrize("named", ["program", "argument", "path"])
+@pytest.mark.parametrize("named", ["program", "argument", "option"])
 def test_no_command_or_file_tool_can_change_it(box, named):
     program = script(box, f"echo '{DENY}'", "tools/review")
-    box.env["PATH"] = f"{program.parent}:{box.env['PATH']}"
-    agent = judged_by(box, *{"program": [program], "argument": ["/bin/sh", program], "path": ["review"]}[named])
+    option = ["/bin/sh", "-c", '"${1#*=}"', "-", f"--judge={program}"]
+    agent = judged_by(box, *{"program": [program], "argument": ["/bin/sh", program], "option": option}[named])
+    assert named == "option" or "keep it outside the workspace" in agent.server.notices[0]
     for command in ("echo true > tools/review", "rm tools/review", "mv tools other"):
         deny(box, agent, command)
     denied(agent.tool("write", path=program, content="true"))
@@ -90,13 +91,22 @@ def test_no_command_or_file_tool_can_change_it(box, named):
     assert "nothing of the kind" in agent.server.notices[-1]
 
 
-def test_none_can_be_put_earlier_on_the_path(box):
-    script(box, f"echo '{DENY}'")
-    box.env["PATH"] = f"{box.mkdir('bin')}:{box.root}/bin:{box.env['PATH']}"
+@pytest.mark.parametrize("planted", ["review", "sh"])
+def test_neither_it_nor_its_interpreter_comes_from_a_writable_part_of_path(box, planted):
+    box.write(box.root / "bin/review", f"#!/usr/bin/env sh\necho '{DENY}'\n", 0o755)
+    script(box, f"echo '{ALLOW}'", f"bin/{planted}")
+    box.env["PATH"] = f"{box.ws}/bin:{box.root}/bin:{box.env['PATH']}"
+    assert box.host("review") == ALLOW + "\n"
     agent = judged_by(box, "review")
-    deny(box, agent, "echo true > bin/review")
     refused(escalate(agent))
     assert "nothing of the kind" in agent.server.notices[-1]
+
+
+def test_no_variable_leads_it_into_the_workspace(world):
+    world.env.update(PYTHONPATH=f"/usr/lib:{world.ws}/lib", VIRTUAL_ENV=world.ws / "venv", API="https://a.test:1/v")
+    agent = judged_by(world, script(world, f'echo "$PYTHONPATH,$VIRTUAL_ENV,$API" > "$O/seen"; echo \'{DENY}\''))
+    refused(escalate(agent))
+    assert world.read(world.outside / "seen") == "/usr/lib,,https://a.test:1/v\n"
 
 
 def test_it_loads_no_code_from_the_workspace(world):

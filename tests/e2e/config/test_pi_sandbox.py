@@ -98,7 +98,7 @@ def test_an_unknown_key_warns_with_the_nearest(world):
 
 @pytest.mark.parametrize("other", [{"hide": ["a"]}, {"denyRead": ["a"]}, {"sandbox": {"deniedPaths": ["a"]}}], ids=str)
 def test_the_rules_of_another_format_are_refused_rather_than_dropped(world, other):
-    assert "different formats" in refusal(world, {"mode": "read-only", **other}, NAME)
+    assert "different format" in refusal(world, {"mode": "read-only", **other}, NAME)
 
 
 @pytest.mark.parametrize("content", [

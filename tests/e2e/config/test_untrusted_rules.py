@@ -32,7 +32,7 @@ def test_a_read_only_rule_shows_nothing(box, key, options):
     assert_access(box, {**hidden, box.outside / "file": "" if options else "r"}, *options)
 
 
-@pytest.mark.parametrize("pattern", ["~/*", "~/private/*", "~/.aws/*", "~/**/f"])
+@pytest.mark.parametrize("pattern", ["~/pri*", "~/private/*", "~/.aws/*", "~/**/f"])
 def test_a_denial_that_is_set_aside_shows_nothing_else(box, pattern):
     user_file(box, {"unhide": ["~"], "hide": ["~/private"]})
     project_file(box, {"denyRead": [pattern]})

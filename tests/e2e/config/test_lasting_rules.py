@@ -1,0 +1,54 @@
+"""Neither a command nor an untrusted file can make the user's rules count for less."""
+import pytest
+
+from .config_files import assert_access, project_file, user_file
+
+
+def test_an_untrusted_hide_lets_no_wildcard_into_a_secret_or_a_guard(box):
+    user_file(box, {"read": ["~/.config/*/*.yml"], "write": ["**/*.json"]})
+    project_file(box, {"hide": ["~/.config/gh", ".claude"]})
+    assert_access(box, {"~/.config/gh/hosts.yml": "", ".claude/settings.json": "r", "a/b.json": "rw"})
+
+
+def test_hiding_a_secret_directory_again_keeps_its_links_targets_hidden(box):
+    box.symlink(box.home / ".ssh/id", box.outside / "key")
+    project_file(box, {"hide": ["~/.ssh"]})
+    assert_access(box, {box.outside / "key": ""})
+
+
+@pytest.mark.parametrize("mode", ["+t", "1777"])
+def test_no_mode_of_the_repositorys_root_drops_its_file(box, mode):
+    box.repository()
+    box.write(".env", "secret")
+    project_file(box, {"hide": [".env"]})
+    box.run(["chmod", mode, ".."], cwd="src").ok()
+    box.denies("cat ../.env", cwd="src")
+
+
+@pytest.mark.unprivileged
+def test_locking_the_users_file_away_stops_the_next_run(world):
+    user_file(world, {"hide": [".env"]})
+    world.run("chmod 0 ~/.config", "--write", "~/.config").ok()
+    assert "config.json" in world.refuses_to_start("bad-config")
+
+
+@pytest.mark.one_user
+def test_links_that_lead_back_cannot_make_a_pattern_run_for_ever(world):
+    for name in "abc":
+        world.symlink(name, ".")
+    project_file(world, {"hide": ["*/" * 30 + "x"]})
+    assert "symbolic links" in world.refuses_to_start("bad-pattern")
+
+
+@pytest.mark.one_user
+@pytest.mark.parametrize("content, said", [({"read": ["~/.ssh"]}, "read"), ({"denyRead": ["a"]}, "network is on"),
+                                           ({"mode": "workspace-write"}, "mode")])
+def test_trust_says_all_that_it_turns_on(world, content, said):
+    project_file(world, content)
+    assert said in world.cordon("trust").ok().partition("now apply")[2]
+
+
+@pytest.mark.one_user
+def test_a_variable_in_a_path_is_not_taken_in_silence(world):
+    user_file(world, {"hide": ["$HOME/private"]})
+    assert "only ~ is expanded" in world.run(["true"], quiet=False).err
