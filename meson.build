@@ -32,12 +32,18 @@ engine = static_library('engine', sources,
   gnu_symbol_visibility: 'hidden',
 )
 
+# Packed relocations are fewer pages to read on every start. An older C library would not apply them.
+packing = []
+if cc.get_define('__GLIBC_MINOR__', prefix: '#include <features.h>').version_compare('>= 36')
+  packing = cc.get_supported_link_arguments('-Wl,-z,pack-relative-relocs')
+endif
+
 # Linking statically keeps the dynamic loader out of every start, and LD_PRELOAD out of the trusted process.
 program = executable('cordon', 'src/cli/main.c',
   include_directories: includes,
   link_with: engine,
   dependencies: [threads, dependency('jansson', static: get_option('static'))],
-  link_args: ['-Wl,-z,relro,-z,now,--gc-sections'] + (get_option('static') ? ['-static-pie'] : []),
+  link_args: ['-Wl,-z,relro,-z,now,--gc-sections'] + packing + (get_option('static') ? ['-static-pie'] : []),
   pie: not get_option('static'),
   install: true,
 )
