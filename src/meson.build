@@ -33,6 +33,7 @@ sources = files(
   'config/glob.c',
   'config/keys.c',
   'config/load.c',
+  'config/locate.c',
   'config/places.c',
   'config/repository.c',
   'config/rules.c',

@@ -5,7 +5,7 @@
 #include "base/resolve.h"
 #include "base/store.h"
 #include "cli/cli.h"
-#include "config/load.h"
+#include "config/locate.h"
 #include "config/places.h"
 
 /* A project's file sets no mode, which would beat the user's own choice. */

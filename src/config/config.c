@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
-#include "config/load.h"
+#include "config/locate.h"
 #include "config/repository.h"
 
 /* A planted link may only lead to where its planter could write anyway. */

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "config/keys.h"
-#include "config/load.h"
+#include "config/locate.h"
 
 #define AT(name) .where = offsetof(struct settings, name)
 #define RULES(level, rule_traits) key_read_rules, .where = (level), .traits = (rule_traits)

@@ -4,11 +4,8 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/path.h"
-#include "base/resolve.h"
 #include "base/store.h"
 #include "config/keys.h"
 #include "config/places.h"
@@ -128,55 +125,6 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
     return document.is_regular ? keep(loader, &settings->guarded, path) : 0;
 }
 
-/* What a directory of the user's own locks away counts as there, since a command could have locked it. Sets errno. */
-static bool exists(const char *path)
-{
-    char above[PATH_MAX];
-    struct stat status;
-
-    if (lstat(path, &status) == 0)
-        return true;
-    if (errno != EACCES || path_copy(above, path) < 0)
-        return errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG;
-    do
-        path_pop(above);
-    while (above[1] && stat(above, &status) < 0);
-    errno = EACCES;
-    return above[1] && status.st_uid == geteuid();
-}
-
-/* Any command can write the temporary directories, and any user a shared one. A command can change modes, though. */
-static bool is_repositorys_own(const char *directory, const char *path)
-{
-    const char *tmpdir = getenv("TMPDIR");
-    char git[PATH_MAX];
-    struct stat around;
-    struct stat file;
-
-    if (text_equal(directory, "/tmp") || (tmpdir && text_equal(directory, tmpdir)) ||
-        path_join(git, directory, ".git") < 0 || !exists(git))
-        return false;
-    return stat(directory, &around) < 0 || !(around.st_mode & S_IWOTH) || lstat(path, &file) < 0 ||
-           file.st_uid == geteuid() || file.st_uid == around.st_uid;
-}
-
-/* Every enclosing repository counts, or a command could shed the rules by making one of its own. */
-int config_find_project_files(struct arena *arena, const char *workspace, string_list *out, struct cordon_error *err)
-{
-    char directory[PATH_MAX] = "/";
-    char path[PATH_MAX];
-
-    for (size_t length;; workspace += length) {
-        length = path_component(&workspace);
-        if (path_join(path, directory, PROJECT_FILE) == 0 && exists(path) &&
-            (!length || is_repositorys_own(directory, path)) &&
-            string_list_add(arena, out, arena_strdup(arena, path)) < 0)
-            return error_no_memory(err);
-        if (!length || path_push(directory, workspace, length) < 0)
-            return 0;
-    }
-}
-
 static const char *directory_of(struct arena *arena, const char *path)
 {
     char *directory = arena_strdup(arena, path);
@@ -202,46 +150,6 @@ static int load_project_files(struct loader *loader)
     return 0;
 }
 
-static int resolve_typed(struct arena *arena, const char *base, const char *typed, struct resolved *out,
-                         struct cordon_error *err)
-{
-    const char *path = places_expand(arena, typed);
-    char cwd[PATH_MAX] = "/";
-
-    if (!path)
-        return error_set(err, CORDON_E_PATH, "%s: there is no home directory; set HOME", typed);
-    if (!base && *path != '/' && !getcwd(cwd, sizeof cwd))
-        return error_from_errno(err, CORDON_E_CWD, "cannot find the working directory");
-    if (resolve_path(arena, base ? base : cwd, path, out) < 0)
-        return error_from_errno(err, CORDON_E_PATH, "cannot resolve %s", typed);
-    return 0;
-}
-
-int config_find_workspace(struct arena *arena, const struct settings *options, const char **out,
-                          struct cordon_error *err)
-{
-    struct resolved where;
-
-    if (resolve_typed(arena, options->cwd, options->workspace ? options->workspace : ".", &where, err) < 0)
-        return -1;
-    *out = where.path;
-    return 0;
-}
-
-int config_locate(struct arena *arena, const char *base, const char *typed, const char **out, struct cordon_error *err)
-{
-    const char *name = path_basename(typed);
-    const char *directory = arena_strndup(arena, typed, (size_t)(name - typed));
-    struct resolved where;
-
-    if (!*typed)
-        return error_set(err, CORDON_E_PATH, "a path is empty; check for a variable that is not set");
-    if (directory && resolve_typed(arena, base, directory, &where, err) < 0)
-        return -1;
-    *out = directory ? arena_printf(arena, "%s/%s", where.path[1] ? where.path : "", name) : NULL;
-    return *out ? 0 : error_no_memory(err);
-}
-
 static int load_extra_files(struct loader *loader, const struct extra_config *extra)
 {
     const char *path;
@@ -249,8 +157,9 @@ static int load_extra_files(struct loader *loader, const struct extra_config *ex
     EACH(file, extra->files) {
         if (config_locate(loader->arena, loader->workspace, file->path, &path, loader->err) < 0)
             return -1;
-        if (exists(path) ? load_file(loader, path, loader->workspace, file->is_trusted ? TRUSTED : OF_PROJECT) < 0
-                         : keep(loader, &loader->settings.guarded, path) < 0)
+        if (config_file_exists(path)
+                ? load_file(loader, path, loader->workspace, file->is_trusted ? TRUSTED : OF_PROJECT) < 0
+                : keep(loader, &loader->settings.guarded, path) < 0)
             return -1;
     }
     return 0;
@@ -275,7 +184,8 @@ static int load_files(struct loader *loader, const struct settings *options, con
     const char *path = has_usual ? places_config_file(loader->arena, GLOBAL_FILE) : NULL;
 
     loader->settings.save_path = path;
-    if (path && (exists(path) ? load_file(loader, path, loader->workspace, TRUSTED) : warn_if_locked(loader, path)) < 0)
+    if (path && (config_file_exists(path) ? load_file(loader, path, loader->workspace, TRUSTED)
+                                          : warn_if_locked(loader, path)) < 0)
         return -1;
     if (options->config_path &&
         (config_locate(loader->arena, options->cwd, options->config_path, &path, loader->err) < 0 ||

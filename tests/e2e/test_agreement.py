@@ -4,21 +4,11 @@ import random
 
 import pytest
 
+from support.probes import ATTEMPT
 from support.world import python
 
 NAMES = ["a", "b", "ab", "c.pem"]
 NEW = "new"
-ATTEMPT = """
-import json, os, sys
-flags = {"read": os.O_RDONLY, "write": os.O_WRONLY | os.O_CREAT}
-def works(access, path):
-    try:
-        os.close(os.open(path, flags[access]))
-        return True
-    except OSError:
-        return False
-print(json.dumps([works(*probe) for probe in json.load(sys.stdin)]))
-"""
 ASK = 'while read -r access path; do "$CORDON" check --json "$@" "$access" "$path"; [ $? -le 1 ] || exit; done'
 
 

@@ -1,21 +1,11 @@
 """Writes configuration files, and asks cordon what they came to."""
 import json
 
+from support.probes import ATTEMPT
 from support.world import python
 
 FULL_ACCESS = "danger-full-access"
 SECRET = "~/.aws/credentials"
-ATTEMPT = """
-import json, os, sys
-flags = {"read": os.O_RDONLY, "write": os.O_WRONLY | os.O_CREAT}
-def works(access, path):
-    try:
-        os.close(os.open(path, flags[access]))
-        return True
-    except OSError:
-        return False
-print(json.dumps([works(*probe) for probe in json.load(sys.stdin)]))
-"""
 
 
 def save(world, path, content):

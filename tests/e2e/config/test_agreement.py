@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from support.probes import ATTEMPT
 from support.world import python
 
-from .config_files import ATTEMPT, given, project_file, user_file
+from .config_files import given, project_file, user_file
 
 pytestmark = pytest.mark.one_user
 FORMATS = ["cordon", "pi-fs-sandbox", "pi-settings"]
