@@ -21,7 +21,8 @@ _file_ reads that file in place of all these, and *--no-config* reads none. A
 server reads them once for each agent.
 
 A relative path starts at the workspace, or in a _.cordon.json_ at that file's
-directory. It cannot make the home directory writable. No command can change a
+directory. It cannot make the home directory writable. A rule is refused if a
+symlink that a command could have left leads it into a secret or a guard. No command can change a
 file that is in use.
 
 *danger-full-access* sets aside what earlier layers restrict. With a restriction
@@ -44,7 +45,8 @@ Until then *hide*, *protect* and *unsetEnv* apply; *read* acts as *protect*; and
 *mode*, *network*, *strict*, *includeGitRoot*, *clearEnv*, *timeout*, *require* and
 *bestEffort* apply where they allow less. Its *unsetEnv* and *clearEnv* leave
 unconfined commands alone. Every other key that would change something is
-ignored, and cordon names it. This holds in every format.
+ignored, and cordon names it. It may have 200 rules with *\*\**. This holds in
+every format.
 
 The user's file and a *--config* file are trusted.
 
@@ -98,8 +100,8 @@ These have no option.
 	is a list of a program and its arguments, used in place of the harness's
 	model. It gets the prompt on standard input and prints the verdict. It runs
 	unconfined, in _/_. No command can change the program, or a file that an
-	argument names by its absolute path, and its environment loses every path that
-	a command can write. Keep it, and the code that it loads, outside the
+	argument names by its absolute path, and its environment loses every path in
+	the repository or that a command can write. Keep it, and the code that it loads, outside the
 	workspace and _/tmp_.
 
 *autoReviewTimeoutMs*

@@ -32,6 +32,7 @@ static void add_field(struct text *out, const char *label, const char *value)
 /* An escaped newline would look like a backslash that the command holds itself. */
 static void add_command(struct text *out, const char *command)
 {
+    bool was_empty = false;
     size_t lines = 1;
 
     for (const char *at = command; (at = strchr(at, '\n')); at++)
@@ -43,8 +44,10 @@ static void add_command(struct text *out, const char *command)
     text_printf(out, "\nCommand, in %zu lines:", lines);
     for (size_t length; lines-- > 0; command += length + 1) {
         length = strcspn(command, "\n");
-        text_add(out, length ? "\n  | " : "");
+        /* One empty line can end a continued one. More of them mean no more than that. */
+        text_add(out, length || !was_empty ? "\n  | " : "");
         add_value(out, command, length);
+        was_empty = !length;
     }
 }
 

@@ -3,8 +3,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/resolve.h"
 #include "broker/task.h"
+#include "config/repository.h"
+
+/* Not only what is writable now: a repository can protect what it ships. */
+static bool is_exposed(const struct policy *policy, const char *path)
+{
+    struct verdict verdict = policy_decide(policy, path);
+    char root[PATH_MAX];
+
+    EACH(tree, policy->plantable)
+        if (path_within(path, *tree))
+            return true;
+    for (path_copy(root, policy->workspace); !policy_is_too_wide(policy, root); path_pop(root))
+        if (path_within(path, root) && !repository_has(root, ".git", FILE_ABSENT))
+            return true;
+    return verdict.level == LEVEL_WRITE && !rule_is_system(verdict.rule);
+}
 
 static bool commands_control(const struct policy *policy, const char *path)
 {
@@ -13,10 +30,9 @@ static bool commands_control(const struct policy *policy, const char *path)
     if (resolve_path(policy->arena, "/", path, &where) < 0)
         return true;
     EACH(link, where.links)
-        if (policy_decide(policy, link->path).level == LEVEL_WRITE)
+        if (is_exposed(policy, link->path))
             return true;
-    struct verdict verdict = policy_decide(policy, where.path);
-    return verdict.level == LEVEL_WRITE && !rule_is_system(verdict.rule);
+    return is_exposed(policy, where.path);
 }
 
 /* Any variable may be a search path, so each is taken for one. The reviewer starts in "/", where a relative one is

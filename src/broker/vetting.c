@@ -1,9 +1,12 @@
 /* What no approval may open, whoever gives it. */
+#include <string.h>
+
 #include "base/path.h"
 #include "base/resolve.h"
 #include "broker/agent.h"
 #include "config/config.h"
 #include "config/places.h"
+#include "policy/pattern.h"
 
 static const char users_rule[] = "one of the user's rules forbids it, and only the user can change that rule";
 
@@ -44,17 +47,14 @@ static const char *built_in_protection(const struct policy *policy, const char *
 /* A symlink left there would outlast the approval, and lead that rule anywhere. */
 static bool holds_way_of_rule(const struct policy *policy, const char *path)
 {
-    EACH(way, policy->ways)
-        if ((path_within(way->path, path) && !text_equal(way->path, path)) ||
-            (way->has_wildcard && path_within(path, way->path) &&
-             policy_decide(policy, way->path).level != LEVEL_WRITE))
+    EACH(way, policy->ways) {
+        if (path_within(way->path, path) && !text_equal(way->path, path))
             return true;
+        if (way->pattern && path_within(path, way->path) && policy_decide(policy, way->path).level != LEVEL_WRITE &&
+            (strstr(way->pattern, "**") || pattern_compare(way->pattern, path + strlen(way->path)) == PATTERN_BENEATH))
+            return true;
+    }
     return false;
-}
-
-static bool is_users_denial(const struct rule *rule)
-{
-    return rule->origin == ORIGIN_USER && (rule->level == LEVEL_HIDE || rule->kind == RULE_PIN);
 }
 
 const char *vetting_of_opening(const struct agent *agent, struct arena *arena, const char *path, enum level wanted,
@@ -76,7 +76,7 @@ const char *vetting_of_opening(const struct agent *agent, struct arena *arena, c
     const char *protection = built_in_protection(policy, path);
     if (protection)
         return protection;
-    if (is_users_denial(rule) ||
+    if (policy_users_denial(policy, path) ||
         (rule->origin == ORIGIN_USER && rule->level == LEVEL_READ && (rule->pattern || text_equal(rule->path, path))))
         return users_rule;
     return holds_way_of_rule(policy, path)
@@ -115,5 +115,5 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
         return "only the user can change the sandbox's own configuration";
     if (make_policy(agent, arena, path, &policy, err) < 0)
         return err->message;
-    return is_users_denial(policy_decide(policy, path).rule) ? users_rule : NULL;
+    return policy_users_denial(policy, path) ? users_rule : NULL;
 }

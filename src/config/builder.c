@@ -267,12 +267,12 @@ static int add_way(struct builder *builder, struct way way)
     return 0;
 }
 
-int builder_note_way(struct builder *builder, const struct resolved *where, bool has_wildcard)
+int builder_note_way(struct builder *builder, const struct resolved *where, const char *pattern)
 {
     EACH(link, where->links)
-        if (add_way(builder, (struct way){ link->path, false }) < 0)
+        if (add_way(builder, (struct way){ link->path, NULL }) < 0)
             return -1;
-    return where->path ? add_way(builder, (struct way){ where->path, has_wildcard }) : 0;
+    return where->path ? add_way(builder, (struct way){ where->path, pattern }) : 0;
 }
 
 int builder_blame(struct builder *builder, const struct rule_setting *setting)

@@ -36,7 +36,7 @@ int builder_guard(struct builder *builder, const char *base, const char *text);
 int builder_show_links(struct builder *builder, const struct resolved *where);
 
 /* Notes where a symlink would redirect something that the user allows. */
-int builder_note_way(struct builder *builder, const struct resolved *where, bool has_wildcard);
+int builder_note_way(struct builder *builder, const struct resolved *where, const char *pattern);
 /* Makes the error name the file that has this setting, and returns -1. */
 int builder_blame(struct builder *builder, const struct rule_setting *setting);
 

@@ -221,8 +221,11 @@ static int guard_startup_files(struct builder *builder, const char *home)
     char path[PATH_MAX];
 
     for (size_t i = 0; i < COUNT_OF(startup_files); i++) {
-        if (path_join(path, home, startup_files[i]) < 0 ||
-            (!expects_grants && policy_decide(builder->policy, path).level != LEVEL_WRITE))
+        if (path_join(path, home, startup_files[i]) < 0)
+            continue;
+        /* The user's own rule on it does not reach where the links in it lead. */
+        struct verdict verdict = policy_decide(builder->policy, path);
+        if (!expects_grants && verdict.level != LEVEL_WRITE && verdict.rule->origin != ORIGIN_USER)
             continue;
         if (builder_guard(builder, home, startup_files[i]) < 0)
             return -1;

@@ -44,7 +44,7 @@ static int add_workspace(struct builder *builder)
                          "the workspace %s %s; give --workspace an existing directory", where.path,
                          where.type == FILE_ABSENT ? "does not exist" : "is not a directory");
     policy->workspace = where.path;
-    if (builder_note_way(builder, &(struct resolved){ .links = where.links }, false) < 0)
+    if (builder_note_way(builder, &(struct resolved){ .links = where.links }, NULL) < 0)
         return -1;
     if (policy->mode == MODE_FULL_ACCESS)
         return 0;
@@ -192,6 +192,7 @@ int config_make_policy(struct arena *arena, const struct settings *settings, con
         return -1;
     if (settings->mode != MODE_FULL_ACCESS && add_confinement(&builder, terminal) < 0)
         return -1;
+    builder.policy->plantable = builder.plantable;
     policy_seal(builder.policy);
     *out = builder.policy;
     return 0;

@@ -52,8 +52,9 @@ static int enter(struct walk *walk, const char *rest, const void *owner)
 {
     size_t length = path_component(&rest);
 
-    EACH(known, walk->next)
-        if (known->rest == rest && known->owner == owner)
+    /* One pattern's states stand together. */
+    for (size_t i = walk->next.count; i > 0 && walk->next.items[i - 1].owner == owner; i--)
+        if (walk->next.items[i - 1].rest == rest)
             return 0;
     struct state *state = LIST_ADD(&walk->scratch, walk->next);
     if (!state)

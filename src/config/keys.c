@@ -8,7 +8,7 @@
 
 #include "config/places.h"
 
-enum { MAX_WARNINGS = 10 };
+enum { MAX_WARNINGS = 10, MAX_UNTRUSTED_WALKS = 200 };
 
 static void *field(const struct reading *reading, struct settings *settings)
 {
@@ -172,6 +172,11 @@ static int add_paths(struct reading *reading, struct settings *settings, rule_se
                          keys_line_of(reading, name), name);
     for (size_t i = 0; i < json_array_size(reading->value); i++) {
         const char *text = value_string(json_array_get(reading->value, i));
+        if (!reading->is_trusted && strstr(text, "**") && ++reading->walking_rules > MAX_UNTRUSTED_WALKS)
+            return error_set(
+                reading->err, CORDON_E_CONFIG,
+                "%s:%d: more than %d rules have **, which slows every command; merge them, or run `cordon trust`", file,
+                keys_line_of(reading, name), MAX_UNTRUSTED_WALKS);
         rule.text = without_placeholder(reading, text);
         rule.source = arena_printf(reading->arena, "%s %s in %s", name, text, file);
         if (!rule.text || !rule.source || rule_settings_add(reading->arena, list, rule) < 0)

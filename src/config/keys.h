@@ -19,7 +19,7 @@ struct reading {
     bool may_be_secret; /* A repository's link can lead anywhere, so no warning quotes it. */
     struct cordon_error *err;
     string_list ignored; /* The keys that wait for trust. */
-    int warning_count;
+    int warning_count, walking_rules;
 
     const char *parent; /* The key whose object is being read, or NULL. */
     const struct key *key;

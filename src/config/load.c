@@ -327,7 +327,9 @@ int config_trust(struct arena *arena, const char *path, string_list *keys, struc
 
     if (document_read(&document, false, err) < 0 || document_parse(&document, err) < 0)
         return -1;
-    struct reading reading = { arena, &document, "/", format_of(&document), .err = err };
+    struct reading reading = { arena,      &document,
+                               "/",        format_of(&document),
+                               .err = err, .walking_rules = -CONFIG_MAX_RULES };
     if (format_read(&reading, &settings) < 0)
         return -1;
     const char *more = format_meaning_under_trust(reading.format, &document);

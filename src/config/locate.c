@@ -26,19 +26,14 @@ bool config_file_exists(const char *path)
     return above[1] && status.st_uid == geteuid();
 }
 
-/* Any command can write the temporary directories, and any user a shared one. A command can change modes, though. */
-static bool is_repositorys_own(const char *directory, const char *path)
+/* Any command can make a repository of a temporary directory. Modes and owners tell nothing: it can change those. */
+static bool is_repository(const char *directory)
 {
     const char *tmpdir = getenv("TMPDIR");
     char git[PATH_MAX];
-    struct stat around;
-    struct stat file;
 
-    if (text_equal(directory, "/tmp") || (tmpdir && text_equal(directory, tmpdir)) ||
-        path_join(git, directory, ".git") < 0 || !config_file_exists(git))
-        return false;
-    return stat(directory, &around) < 0 || !(around.st_mode & S_IWOTH) || lstat(path, &file) < 0 ||
-           file.st_uid == geteuid() || file.st_uid == around.st_uid;
+    return !text_equal(directory, "/tmp") && !(tmpdir && text_equal(directory, tmpdir)) &&
+           path_join(git, directory, ".git") == 0 && config_file_exists(git);
 }
 
 /* Every enclosing repository counts, or a command could shed the rules by making one of its own. */
@@ -50,8 +45,7 @@ int config_find_project_files(struct arena *arena, const char *workspace, string
     for (size_t length;; workspace += length) {
         length = path_component(&workspace);
         if (path_join(path, directory, PROJECT_FILE) == 0 && config_file_exists(path) &&
-            (!length || is_repositorys_own(directory, path)) &&
-            string_list_add(arena, out, arena_strdup(arena, path)) < 0)
+            (!length || is_repository(directory)) && string_list_add(arena, out, arena_strdup(arena, path)) < 0)
             return error_no_memory(err);
         if (!length || path_push(directory, workspace, length) < 0)
             return 0;

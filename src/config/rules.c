@@ -54,8 +54,8 @@ static int add_resolved(struct expansion *expansion, const struct resolved *wher
 {
     struct builder *builder = expansion->builder;
 
-    if (rule.level == LEVEL_WRITE && !where->links.count && !rule.pattern && where->type != FILE_REGULAR &&
-        builder_remember(builder, &builder->plantable, where->path) < 0)
+    if ((rule.level == LEVEL_WRITE || rule.is_suspended) && !where->links.count && !rule.pattern &&
+        where->type != FILE_REGULAR && builder_remember(builder, &builder->plantable, where->path) < 0)
         return -1;
     if (rule.level == LEVEL_HIDE && !rule.pattern && where->type != FILE_ABSENT)
         rule.tracked = has_other_spelling(where->path) || (expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
@@ -94,12 +94,32 @@ static const char *tidy_pattern(struct arena *arena, const char *pattern, bool *
     return tidy;
 }
 
-static int add_pattern(struct expansion *expansion, const struct resolved *base, const char *pattern, struct rule rule)
+static int vet(struct builder *builder, const struct rule_setting *setting, const struct rule *rule,
+               const struct resolved *where, const char *pattern)
+{
+    /* In a file, "." means whatever the workspace is, which nobody chose to be the home directory. */
+    if (rule->level == LEVEL_WRITE && rule->file && !strchr("/~", *setting->text) &&
+        policy_is_too_wide(builder->policy, where->path))
+        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
+                         "%s would open %s, which is or holds the home directory; "
+                         "change to a project's directory, or if you mean that, start the path with ~ or /",
+                         rule->source, where->path);
+    bool is_approved = setting->traits & TRAIT_APPROVED;
+    if (is_approved && rule->level == LEVEL_WRITE && builder_remember(builder, &builder->approved, where->path) < 0)
+        return -1;
+    /* One that is approved lapses at a symlink, unless it is saved and so comes back as any other. */
+    return only_takes_away(rule) || (is_approved && !rule->file) ? 0 : builder_note_way(builder, where, pattern);
+}
+
+static int add_pattern(struct expansion *expansion, const struct rule_setting *setting, const struct resolved *base,
+                       const char *pattern, struct rule rule)
 {
     struct builder *builder = expansion->builder;
     bool is_recursive;
 
     pattern = tidy_pattern(builder->arena, pattern, &is_recursive);
+    if (vet(builder, setting, &rule, base, pattern && *pattern ? pattern : NULL) < 0)
+        return -1;
     if (pattern && !*pattern)
         return add_resolved(expansion, base, rule);
 
@@ -128,24 +148,10 @@ static struct rule rule_for(const struct builder *builder, const struct rule_set
         .file = setting->file,
         .is_dominant = setting->traits & TRAIT_DOMINANT,
         .unhides = setting->traits & TRAIT_UNHIDES,
+        .is_suspended = is_demoted,
         .may_lapse = setting->traits & TRAIT_APPROVED,
         .yields = setting->traits & TRAIT_YIELDS,
     };
-}
-
-static int vet(struct builder *builder, const struct rule_setting *setting, const struct rule *rule,
-               const struct resolved *where, bool has_wildcard)
-{
-    /* In a file, "." means whatever the workspace is, which nobody chose to be the home directory. */
-    if (rule->level == LEVEL_WRITE && rule->file && !strchr("/~", *setting->text) &&
-        policy_is_too_wide(builder->policy, where->path))
-        return error_set(builder->err, CORDON_E_WORKSPACE_WIDE,
-                         "%s would open %s, which is or holds the home directory; "
-                         "change to a project's directory, or if you mean that, start the path with ~ or /",
-                         rule->source, where->path);
-    if (setting->traits & TRAIT_APPROVED)
-        return rule->level == LEVEL_WRITE ? builder_remember(builder, &builder->approved, where->path) : 0;
-    return only_takes_away(rule) ? 0 : builder_note_way(builder, where, has_wildcard);
 }
 
 static int add_literal(struct expansion *expansion, const struct rule_setting *setting, const char *base,
@@ -158,7 +164,7 @@ static int add_literal(struct expansion *expansion, const struct rule_setting *s
         return setting->traits & TRAIT_APPROVED && builder->err->os_error == ELOOP ? 0 : -1;
     if (setting->traits & TRAIT_APPROVED && where.links.count)
         return 0;
-    return vet(builder, setting, &rule, &where, false) < 0 ? -1 : add_resolved(expansion, &where, rule);
+    return vet(builder, setting, &rule, &where, NULL) < 0 ? -1 : add_resolved(expansion, &where, rule);
 }
 
 static int add_setting(struct expansion *expansion, const struct rule_setting *setting)
@@ -188,7 +194,7 @@ static int add_setting(struct expansion *expansion, const struct rule_setting *s
     /* A file may really be called "[id]". It is then meant, and for a --write nothing else is. */
     const char *problem = pattern_problem(pattern);
     if (!text_equal(literal, text) && resolve_path(builder->arena, base, text, &where) == 0 && !where.missing) {
-        if (add_resolved(expansion, &where, rule) < 0)
+        if (vet(builder, setting, &rule, &where, NULL) < 0 || add_resolved(expansion, &where, rule) < 0)
             return -1;
         if (problem || !*pattern || rule.level == LEVEL_WRITE)
             return 0;
@@ -198,9 +204,8 @@ static int add_setting(struct expansion *expansion, const struct rule_setting *s
                          rule.source, problem);
     if (!*pattern)
         return add_literal(expansion, setting, base, literal, rule);
-    if (builder_resolve(builder, base, literal, &where) < 0 || vet(builder, setting, &rule, &where, true) < 0)
-        return -1;
-    return add_pattern(expansion, &where, pattern, rule);
+    return builder_resolve(builder, base, literal, &where) < 0 ? -1
+                                                               : add_pattern(expansion, setting, &where, pattern, rule);
 }
 
 static int add_match(struct expansion *expansion, const struct glob_match *match)
@@ -259,9 +264,32 @@ int rules_add(struct builder *builder, linked_rules *waiting)
         if (add_match(&expansion, match) < 0)
             return -1;
     EACH(linked, *waiting)
-        if (linked->rule.level == LEVEL_WRITE && builder_remember(builder, &builder->plantable, linked->where.path) < 0)
+        if ((linked->rule.level == LEVEL_WRITE || linked->rule.is_suspended) &&
+            builder_remember(builder, &builder->plantable, linked->where.path) < 0)
             return -1;
     return add_yielding(&expansion);
+}
+
+/* A file's rule lasts, and nobody knows what earlier runs were let write. Links in protected places are the user's. */
+static const struct link *link_into_protection(const struct builder *builder, const struct linked_rule *linked,
+                                               struct verdict now)
+{
+    const struct policy *policy = builder->policy;
+    const struct rule *rule = &linked->rule;
+    bool opens_protection = now.rule->kind == RULE_SECRET || rule_is_guard(now.rule) ||
+                            (rule->level == LEVEL_WRITE && policy_is_too_wide(policy, linked->where.path));
+    char directory[PATH_MAX];
+
+    if (!rule->file || !opens_protection || now.level >= rule->level)
+        return NULL;
+    EACH(link, linked->where.links) {
+        const struct rule *around = policy_decide(policy, link->path).rule;
+        path_copy(directory, link->path);
+        path_pop(directory);
+        if (!policy_is_too_wide(policy, directory) && around->kind != RULE_SECRET && !rule_is_guard(around))
+            return link;
+    }
+    return NULL;
 }
 
 static int add_linked(struct builder *builder, const struct linked_rule *linked)
@@ -274,7 +302,10 @@ static int add_linked(struct builder *builder, const struct linked_rule *linked)
         return 0;
     if (builder_note_repositories(builder, where) < 0)
         return -1;
-    const struct link *link = builder_planted_link(builder, where);
+    const struct link *link = link_into_protection(builder, linked, now);
+    if (link)
+        return builder_refuse_link(builder, link, where, rule.source);
+    link = builder_planted_link(builder, where);
     /* Whoever planted a link that stays in its tree could have read its target as well. */
     if (!link ||
         (rule.level == LEVEL_READ && now.rule == builder->policy->root->rule && !builder_escaping_link(builder, where)))

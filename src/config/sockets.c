@@ -66,7 +66,7 @@ static int allow_named(struct builder *builder, const struct rule_setting *setti
     if (where.type != FILE_SPECIAL && where.type != FILE_DIRECTORY)
         return error_set(builder->err, CORDON_E_PATH,
                          "%s: there is no such socket; start its server first, or name its directory", source);
-    return builder_note_way(builder, &where, false) < 0 ? -1 : allow(builder, &where);
+    return builder_note_way(builder, &where, NULL) < 0 ? -1 : allow(builder, &where);
 }
 
 int sockets_add(struct builder *builder)

@@ -115,7 +115,8 @@ static int audit_rule(const struct audit *audit, const struct node *node)
     struct plan *plan = audit->plan;
     struct verdict verdict = policy_decide(plan->policy, node->path);
 
-    if (verdict.rule != node->rule && verdict.rule != node->limit)
+    if (verdict.rule != node->rule && verdict.rule != node->limit && verdict.rule != node->pin &&
+        verdict.rule != node->dominant)
         return 0;
     if (verdict.level == LEVEL_WRITE)
         return node->type == FILE_ABSENT ? audit_absent_write(audit, node, verdict.rule) : 0;

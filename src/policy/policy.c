@@ -142,10 +142,10 @@ static bool outranks(const struct rule *rule, const struct rule *other)
     return later_wins == (later == rule);
 }
 
-/* A guard yields only to what is harder to lift. A file with two protections is not the deputy's to replace. */
+/* A file with two protections is not the deputy's to replace. */
 static int firmness(const struct rule *limit)
 {
-    return limit->is_dominant ? 3 : limit->kind == RULE_GUARD ? 2 : limit->kind == RULE_PIN;
+    return limit->kind == RULE_GUARD ? 2 : limit->kind == RULE_PIN;
 }
 
 int policy_add(struct policy *policy, const struct rule *rule)
@@ -167,6 +167,8 @@ int policy_add(struct policy *policy, const struct rule *rule)
     }
     if (rule->kind == RULE_SECRET || rule->kind == RULE_DEV)
         node->secret = copy;
+    if (rule->kind == RULE_PIN && !node->pin)
+        node->pin = copy;
     if (rule->is_dominant && (!node->dominant || rule->level < node->dominant->level))
         node->dominant = copy;
     if (!rule_is_guard(rule) && rule->kind != RULE_PIN)
@@ -262,8 +264,8 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
     size_t depth = 0;
 
     for (const struct node *node = policy->root; node; depth++) {
-        bool is_users = node->limit && !rule_is_guard(node->limit);
-        consider(is_users ? &withholding : &limit, node->limit, depth);
+        consider(&withholding, node->pin, depth);
+        consider(&limit, node->limit && rule_is_guard(node->limit) ? node->limit : NULL, depth);
         if (lifts(node->rule, depth, limit))
             limit.rule = NULL;
         consider(&secret, node->secret, depth);
@@ -295,6 +297,31 @@ struct verdict policy_decide(const struct policy *policy, const char *path)
     if (highest && highest->level < best.rule->level && !rule_is_private(best.rule))
         best.rule = highest;
     return (struct verdict){ best.rule->level, best.rule };
+}
+
+const struct rule *policy_users_denial(const struct policy *policy, const char *path)
+{
+    struct ranked best = { 0 };
+    struct ranked withholding = { 0 };
+
+    EACH(entry, policy->rules) {
+        const struct rule *rule = *entry;
+        bool covers =
+            rule->pattern ? compare_with_pattern(rule, path) == PATTERN_COVERS : path_within(path, rule->path);
+        if (rule->origin != ORIGIN_USER || !covers || policy_exempts(policy, rule, path))
+            continue;
+        if (rule->is_dominant)
+            return rule;
+        size_t depth = path_depth(rule->path) + (rule->pattern ? path_depth(rule->pattern) : 0);
+        /* A rule to read sets aside a hiding rule above it, but not one that withholds. */
+        if (rule->kind != RULE_PIN)
+            consider(&best, rule, depth);
+        if (rule->kind == RULE_PIN || rule->level == LEVEL_WRITE)
+            consider(&withholding, rule, depth);
+    }
+    if (withholding.rule && withholding.rule->kind == RULE_PIN)
+        return withholding.rule;
+    return best.rule && best.rule->level == LEVEL_HIDE ? best.rule : NULL;
 }
 
 static void seal_node(const struct policy *policy, struct node *node)

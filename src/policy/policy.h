@@ -45,6 +45,7 @@ struct rule {
     bool is_dominant;    /* It beats more specific rules that allow more. */
     bool unhides;        /* It beats the user's hiding rules, those at its own path and dominant ones too. */
     bool may_lapse;      /* It was approved earlier, and is no reason to refuse a run if its path has gone. */
+    bool is_suspended;   /* It allows writing in another mode. */
     bool yields;         /* It does not apply where its own file unhides. */
 };
 
@@ -60,9 +61,9 @@ struct node {
     struct node *parent, *first_child, *next_sibling, *next_in_bucket;
     enum file_type type;
     const struct rule *rule, *limit;
-    const struct rule *secret, *dominant; /* Kept apart, since another rule may have taken their place. */
-    const char *link_target;              /* A symlink that must exist even where its directory is hidden. */
-    const struct rule *protected_below;   /* Some rule that withholds writing strictly beneath this node. */
+    const struct rule *secret, *dominant, *pin; /* Kept apart, since another rule may have taken their place. */
+    const char *link_target;                    /* A symlink that must exist even where its directory is hidden. */
+    const struct rule *protected_below;         /* Some rule that withholds writing strictly beneath this node. */
 };
 
 #define EACH_CHILD(child, of) for (const struct node *child = (of)->first_child; child; (child) = (child)->next_sibling)
@@ -72,10 +73,9 @@ struct exemption {
     const char *path, *file;
 };
 
-/* A path on the way to something that the user allows. With a wildcard, so is all beneath it. */
+/* A path on the way to something that the user allows, and perhaps the pattern that goes on from there. */
 struct way {
-    const char *path;
-    bool has_wildcard;
+    const char *path, *pattern;
 };
 
 struct policy {
@@ -92,6 +92,7 @@ struct policy {
     LIST_OF(const struct rule *) patterns;
     LIST_OF(struct exemption) exemptions;
     LIST_OF(struct way) ways;
+    string_list plantable; /* Trees that this or an earlier command can write, whatever narrows them now. */
     struct node *root;
     struct node **buckets;
     size_t bucket_count, node_count;
@@ -106,6 +107,9 @@ int policy_show_link(struct policy *policy, const char *path, const char *target
 void policy_seal(struct policy *policy);
 
 struct verdict policy_decide(const struct policy *policy, const char *path);
+
+/* The user's rule that forbids writing there, even where a built-in one decides; or NULL. */
+const struct rule *policy_users_denial(const struct policy *policy, const char *path);
 
 /* A rule that withholds writing somewhere strictly beneath `path`, or NULL. A literal rule is preferred. */
 const struct rule *policy_protection_below(const struct policy *policy, const char *path);

@@ -5,7 +5,7 @@ import pytest
 
 from support import serve
 
-from .common import (WRITE_OUTSIDE, ask_grant, denied, deny, earn_grant, escalate, ok, open_agent, refused,
+from .common import (WRITE_OUTSIDE, ask_grant, denied, deny, earn_grant, escalate, more, ok, open_agent, refused,
                      start_escalation, untouched)
 
 pytestmark = pytest.mark.unprivileged
@@ -29,9 +29,10 @@ def test_reading_what_the_user_hid_earns_no_writing(world):
 
 
 @pytest.mark.parametrize("key, rule", [("write", "a/b"), ("read", "a"), ("unhide", "a"), ("write", "*/out"),
-                                       ("read", "link/x"), ("allowSockets", "a")])
+                                       ("read", "link/x"), ("allowSockets", "a"), ("write", "a/[x]")])
 def test_no_grant_lets_a_command_redirect_one_of_the_users_rules(world, key, rule):
     world.mkdir(world.outside / "a/b")
+    world.mkdir(world.outside / "a/[x]")
     world.symlink(world.outside / "link", world.mkdir(world.root / "elsewhere"))
     agent = open_agent(world, "allow-all", config={key: [f"{world.outside}/{rule}"]})
     deny(world, agent)
@@ -97,3 +98,35 @@ def test_a_new_instruction_ends_a_review_under_the_old_one(world):
 @pytest.mark.parametrize("piece", ["token=/", "\\n", "-----BEGIN ", "Bearer /"])
 def test_a_justification_of_megabytes_is_answered(world, piece):
     refused(ask_grant(open_agent(world, "allow-all"), "/", piece * 400_000))
+
+
+@pytest.mark.parametrize("rule, path", [({"protect": ["~/.bashrc"]}, ".bashrc"),
+                                        ({"protect": [".git"]}, "project/.git/hooks/pre-commit"),
+                                        ({"hide": ["~/.docker"]}, ".docker/config.json"),
+                                        ({"protect": ["~/d"], "strict": True}, "d/f")], ids=str)
+def test_the_users_rule_stops_an_escalation_where_a_built_in_one_decides(world, rule, path):
+    world.repository()
+    target = world.write(world.home / path, "old")
+    agent = open_agent(world, "allow-all", config=rule)
+    denied(agent.tool("write", path=target, content="new"))
+    refused(agent.tool("write", path=target, content="new", **more()), "user's rules")
+    assert target.read_text() == "old"
+
+
+def test_no_grant_lets_a_command_redirect_a_rule_that_was_just_saved(world):
+    agent = open_agent(world, "allow-all", human=["allow-save"])
+    ok(agent.tool("sandbox_request", access="write", path=world.mkdir(world.outside / "saved")))
+    deny(world, agent)
+    refused(ask_grant(agent, world.outside), "redirected")
+
+
+def test_a_pattern_that_cannot_match_in_a_directory_lets_it_be_granted(world):
+    agent = open_agent(world, "allow-all", config={"unhide": ["~/*/.env.example"]})
+    earn_grant(agent, world.mkdir(world.home / ".cache/pip"))
+    ok(agent.bash("touch ~/.cache/pip/f"))
+
+
+def test_the_question_keeps_an_empty_line(world):
+    agent = open_agent(world, "human", human=["deny"])
+    refused(escalate(agent, f"echo a \\\n\n\n{WRITE_OUTSIDE}"))
+    assert f"\n  | echo a \\\n  | \n  | {WRITE_OUTSIDE}\n" in agent.server.questions[0]["message"]

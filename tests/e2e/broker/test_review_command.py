@@ -91,8 +91,10 @@ def test_no_command_or_file_tool_can_change_it(box, named):
     assert "nothing of the kind" in agent.server.notices[-1]
 
 
+@pytest.mark.parametrize("project", [{}, {"protect": ["bin"]}, {"allowWrite": []}], ids=json.dumps)
 @pytest.mark.parametrize("planted", ["review", "sh"])
-def test_neither_it_nor_its_interpreter_comes_from_a_writable_part_of_path(box, planted):
+def test_neither_it_nor_its_interpreter_comes_from_the_workspace(box, planted, project):
+    box.write(".cordon.json", json.dumps(project))
     box.write(box.root / "bin/review", f"#!/usr/bin/env sh\necho '{DENY}'\n", 0o755)
     script(box, f"echo '{ALLOW}'", f"bin/{planted}")
     box.env["PATH"] = f"{box.ws}/bin:{box.root}/bin:{box.env['PATH']}"

@@ -52,3 +52,49 @@ def test_trust_says_all_that_it_turns_on(world, content, said):
 def test_a_variable_in_a_path_is_not_taken_in_silence(world):
     user_file(world, {"hide": ["$HOME/private"]})
     assert "only ~ is expanded" in world.run(["true"], quiet=False).err
+
+
+@pytest.mark.parametrize("user, project", [({"write": ["~/d/x"]}, {}), ({"unhide": ["~/d/x"]}, {}),
+                                           ({"allowWrite": ["~/d", "~/d/x"]}, {"mode": "read-only"})], ids=str)
+def test_a_link_left_at_a_rules_path_opens_no_secret(world, user, project):
+    world.symlink(world.home / "d/x", world.write(world.home / ".ssh/id", "key").parent)
+    user_file(world, user)
+    project_file(world, project)
+    assert "d/x" in world.refuses_to_start("untrusted-symlink")
+
+
+def test_a_link_that_the_user_keeps_in_a_protected_place_is_followed(box):
+    box.symlink(box.home / ".config/gh", box.write(box.home / "dotfiles/gh/hosts.yml", "token").parent)
+    user_file(box, {"unhide": ["~/.config/gh"]})
+    assert box.run("cat ~/.config/gh/hosts.yml").ok() == "token"
+
+
+def test_protecting_a_guard_beats_a_rule_that_lifts_it(box):
+    user_file(box, {"write": [".claude", ".pi"]})
+    project_file(box, {"protect": [".claude"]})
+    assert_access(box, {".claude/a": "r", ".pi/a": "rw"})
+
+
+def test_protecting_start_up_files_keeps_their_links_targets_guarded(box):
+    box.symlink(box.home / ".config/fish/config.fish", box.home / "dotfiles/c.fish")
+    user_file(box, {"write": ["~"]})
+    project_file(box, {"protect": ["~/.config/fish"]})
+    assert_access(box, {"~/dotfiles/c.fish": "r", "~/dotfiles/other": "rw"})
+
+
+@pytest.mark.as_root
+def test_no_owner_of_the_repositorys_root_drops_its_file(box):
+    box.repository()
+    box.write(".env", "secret")
+    project_file(box, {"hide": [".env"]})
+    box.host("chown 1000 .cordon.json; chown 1234 .; chmod o+w .")
+    box.denies("cat ../.env", cwd="src")
+
+
+@pytest.mark.one_user
+def test_very_many_walking_rules_need_trust(world):
+    rules = {"hide": [f"**/x{number}" for number in range(201)]}
+    project_file(world, rules)
+    assert "cordon trust" in world.refuses_to_start("bad-config")
+    project_file(world, rules, trusted=True)
+    world.run(["true"]).ok()
