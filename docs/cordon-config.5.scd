@@ -22,8 +22,8 @@ server reads them once for each agent.
 
 A relative path starts at the workspace, or in a _.cordon.json_ at that file's
 directory. It cannot make the home directory writable. A rule is refused if a
-symlink that a command could have left leads it into a secret or a guard. No command can change a
-file that is in use.
+symlink that a command could have left leads it into a secret or a guard. No
+command can change a file that is in use.
 
 *danger-full-access* sets aside what earlier layers restrict. With a restriction
 in the same layer or a later one, the run is refused.
@@ -45,8 +45,8 @@ Until then *hide*, *protect* and *unsetEnv* apply; *read* acts as *protect*; and
 *mode*, *network*, *strict*, *includeGitRoot*, *clearEnv*, *timeout*, *require* and
 *bestEffort* apply where they allow less. Its *unsetEnv* and *clearEnv* leave
 unconfined commands alone. Every other key that would change something is
-ignored, and cordon names it. It may have 200 rules with *\*\**. This holds in
-every format.
+ignored, and cordon names it. This holds in every format. An untrusted file may
+have at most 200 rules with *\*\**.
 
 The user's file and a *--config* file are trusted.
 
@@ -87,22 +87,22 @@ These have no option.
 
 *unhide*
 	A list of those that can be read although a rule hides them, even a *hide* of
-	the same path, or *deniedPaths*. Unlike *read*, it takes no writing away. A pattern covers the
-	files that exist when a command starts.
+	the same path, or *deniedPaths*. Unlike *read*, it takes no writing away. A
+	pattern covers the files that exist when a command starts.
 
 *approvalMode*
 	Who decides an agent's request for more: *"auto-review"* (the default),
 	*"human"* or *"allow-all"*.
 
 *autoReview*
-	An object. *model* is _provider_/_model-id_ and *thinkingLevel* a level that the
-	harness knows; for both the default is *"CURRENT"*, the agent's own. *command*
-	is a list of a program and its arguments, used in place of the harness's
-	model. It gets the prompt on standard input and prints the verdict. It runs
-	unconfined, in _/_. No command can change the program, or a file that an
-	argument names by its absolute path, and its environment loses every path in
-	the repository or that a command can write. Keep it, and the code that it loads, outside the
-	workspace and _/tmp_.
+	An object. *model* is _provider_/_model-id_ and *thinkingLevel* a level that
+	the harness knows; for both the default is *"CURRENT"*, the agent's own.
+	*command* is a list of a program and its arguments, used in place of the
+	harness's model. It gets the prompt on standard input and prints the verdict.
+	It runs unconfined, in _/_. No command can change the program, or a file that
+	an argument names by its absolute path, and its environment loses every path
+	in the repository or that a command can write. Keep it, and the code that it
+	loads, outside the workspace and _/tmp_.
 
 *autoReviewTimeoutMs*
 	The deadline for each attempt at a review. The default is 90000.
@@ -133,10 +133,11 @@ to *workspace-write* (or stays *read-only*). A bad *approvalMode*, *autoReview* 
 
 Known by its keys: *enabled*, *allowWrite*, *allowRead*, *denyRead* and *denyWrite*.
 
-The network is on unless an earlier file turned it off. If *allowWrite* is given,
-only its paths are writable, and only in *workspace-write*. *denyRead* and
-*denyWrite* beat *allowWrite*, and *allowRead* beats its file's *denyRead*, however specific
-either is. cordon's own secrets stay hidden unless *allowRead* names them.
+The network is on unless an earlier file turned it off. If *allowWrite* is
+given, only its paths are writable, and only in *workspace-write*. *denyRead*
+and *denyWrite* beat *allowWrite*, and *allowRead* beats its file's *denyRead*,
+however specific either is. cordon's own secrets stay hidden unless *allowRead*
+names them.
 
 ## pi-settings
 
