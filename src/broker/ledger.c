@@ -80,8 +80,8 @@ void ledger_add(struct ledger *ledger, const struct record *record, int64_t now_
 
     if (!copy)
         return;
-    *copy = (struct record){ record->attempt, record->mode,   record->backend,  record->exit_code,
-                             record->output,  record->errors, .made_ms = now_ms };
+    *copy = (struct record){ record->attempt, record->backend, record->exit_code,
+                             record->output,  record->errors,  .made_ms = now_ms };
     json_incref(copy->attempt.arguments);
     if (!fill(copy, record)) {
         free_from(&copy);

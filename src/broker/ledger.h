@@ -17,7 +17,6 @@ struct attempt {
 
 struct record {
     struct attempt attempt;
-    enum mode mode;
     enum backend_id backend;
     int exit_code;
     const char *output, *errors; /* The streams' ends. */

@@ -269,7 +269,6 @@ void task_launch(struct task *task, const struct launch_order *order)
 void task_record(struct task *task, const struct run_log *log, struct record record)
 {
     record.attempt = task->attempt;
-    record.mode = task->mode;
     record.backend = log->backend;
     record.exit_code = log->code;
     record.output = task->attempt.target ? NULL : tail_string(&task->output);

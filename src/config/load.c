@@ -72,7 +72,8 @@ static int warn_of_ignored(struct reading *reading, enum trust trust, bool is_ne
                : 0;
 }
 
-static int apply(struct loader *loader, const struct document *document, const char *base, enum trust trust)
+static int apply(struct loader *loader, const struct document *document, const char *base, enum trust trust,
+                 bool may_be_secret)
 {
     struct settings *settings = &loader->settings;
     struct settings earlier = *settings;
@@ -82,7 +83,7 @@ static int apply(struct loader *loader, const struct document *document, const c
         .base = base,
         .format = format_of(document),
         .is_trusted = trust == TRUST_CURRENT,
-        .may_be_secret = trust != TRUST_CURRENT && file_type_at(AT_FDCWD, document->path) == FILE_SYMLINK,
+        .may_be_secret = may_be_secret,
         .err = loader->err,
     };
 
@@ -91,10 +92,6 @@ static int apply(struct loader *loader, const struct document *document, const c
         return -1;
     settle(settings, &earlier);
     note_changes(settings, &earlier, document->path);
-    struct config_file *file = LIST_ADD(loader->arena, settings->files);
-    if (!file)
-        return error_no_memory(loader->err);
-    *file = (struct config_file){ document->path, reading.format, reading.is_trusted };
     return 0;
 }
 
@@ -109,9 +106,10 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
                    ? keep(loader, &settings->guarded, path)
                    : -1;
     enum trust trust = standing == OF_PROJECT ? trust_of(&document) : TRUST_CURRENT;
-    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, base, trust) < 0) {
+    bool may_be_secret = trust != TRUST_CURRENT && file_type_at(AT_FDCWD, path) == FILE_SYMLINK;
+    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, base, trust, may_be_secret) < 0) {
         /* The message quotes the file, and a repository's link can lead to a secret. */
-        if (trust != TRUST_CURRENT && file_type_at(AT_FDCWD, path) == FILE_SYMLINK)
+        if (may_be_secret)
             error_format(loader->err, CORDON_E_CONFIG, 0,
                          "%s is a symlink to something that is no valid configuration; "
                          "remove it, or run `cordon trust` to see the mistake",
@@ -119,8 +117,11 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
         return -1;
     }
 
-    enum file_format format = settings->files.items[settings->files.count - 1].format;
-    if (standing != OF_PROJECT && document.is_regular && format_key_for(format, LEVEL_WRITE, 0))
+    struct config_file *file = LIST_ADD(loader->arena, settings->files);
+    if (!file)
+        return error_no_memory(loader->err);
+    *file = (struct config_file){ path, format_of(&document), trust == TRUST_CURRENT };
+    if (standing != OF_PROJECT && document.is_regular && format_key_for(file->format, LEVEL_WRITE, 0))
         settings->save_path = path;
     return document.is_regular ? keep(loader, &settings->guarded, path) : 0;
 }
@@ -198,10 +199,9 @@ static int load_files(struct loader *loader, const struct settings *options, con
 
     AUTO_DOCUMENT struct document document = { .path = "the client's config" };
     value_add_to(&document.stored, extra->object);
-    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, loader->workspace, TRUST_CURRENT) < 0)
+    if (document_parse(&document, loader->err) < 0)
         return -1;
-    loader->settings.files.count--;
-    return 0;
+    return apply(loader, &document, loader->workspace, TRUST_CURRENT, false);
 }
 
 static int add_lists(struct loader *loader, const struct settings *options)

@@ -92,7 +92,6 @@ static void end(struct job *job)
         for (int pieces = 0; pieces < MAX_PIECES_IN_A_PIPE && read_output(job, stream); pieces++) {
         }
     run_log_close(&job->log);
-    job->log.aborted |= job->is_aborted && !job->log.has_exited;
     if (job->owner.ended)
         job->owner.ended(job->owner.context, &job->log);
     job_free(job);

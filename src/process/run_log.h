@@ -17,7 +17,7 @@ struct run_log {
     loss_set lost;
     denial_list denials; /* With no `rule`, only its name. */
     int code, signal;
-    bool timed_out, aborted;
+    bool timed_out;
     struct cordon_error error; /* If its code is not 0. */
 };
 

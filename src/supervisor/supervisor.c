@@ -184,19 +184,9 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
     return 0;
 }
 
-void supervisor_pause(struct supervisor *supervisor)
-{
-    pthread_mutex_lock(&supervisor->lock);
-}
-
-void supervisor_resume(struct supervisor *supervisor)
-{
-    pthread_mutex_unlock(&supervisor->lock);
-}
-
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor)
 {
-    supervisor_pause(supervisor);
+    pthread_mutex_lock(&supervisor->lock); /* Never released, so no further call is served. */
     nested_inspect(supervisor);
     return &supervisor->findings;
 }

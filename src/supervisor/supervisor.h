@@ -42,9 +42,5 @@ struct supervisor;
 /* Starts threads that last as long as the process. Every signal must be blocked. */
 int supervisor_start(const struct supervisor_setup *setup, struct supervisor **out, struct cordon_error *err);
 
-/* Waits for the call in hand, and takes no other until it is resumed. */
-void supervisor_pause(struct supervisor *supervisor);
-void supervisor_resume(struct supervisor *supervisor);
-
 /* For when no command is left. The supervisor does nothing more. */
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor);
