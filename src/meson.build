@@ -126,6 +126,10 @@ sources = files(
   'cli/summary.c',
   'cli/trust.c',
 )
+subdir('config/codex')
+subdir('cli/claude')
+subdir('cli/codex')
+subdir('cli/setup')
 
 api_sources = files(
   'api/error.c',

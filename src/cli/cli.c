@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "base/inherited.h"
+#include "base/path.h"
 #include "base/spelling.h"
+#include "cli/claude/claude.h"
 #include "config/load.h"
 #include "cordon/cordon.h"
 
@@ -45,6 +47,9 @@ static const struct subcommand_entry {
       "  cordon trust                                 apply all of .cordon.json, until it changes\n" },
     { "log", FOR_LOG, 0, cli_log, "cordon log [--last N] [--json]", "show what agents asked for, and what was decided",
       "  cordon log --last 10                         see the latest decisions\n" },
+    { "setup", FOR_SETUP, -1, cli_setup, "cordon setup pi|claude|mcp [CLIENT] [--remove]",
+      "wire cordon into an agent, and show what that changes",
+      "  cordon setup claude                          confine Claude Code's commands and file tools\n" },
     { "mcp", FOR_SERVER, 0, cli_mcp, "cordon mcp [OPTIONS]",
       "offer confined tools to an agent, by the Model Context Protocol",
       "  cordon mcp --workspace ~/src/app             what an MCP client starts, on standard input and output\n" },
@@ -169,6 +174,12 @@ int cordon_main(int argc, char **argv)
 
     if (inherited_reserve_standard(&err) < 0)
         return cli_fail(&err);
+    if (argc > 0 && text_equal(path_basename(argv[0]), "codex-linux-sandbox"))
+        return cli_codex(argv + 1);
+    if (text_equal(first, CLAUDE_SHELL_OPTION))
+        return cli_claude_shell(argv + 2);
+    if (text_equal(first, CLAUDE_HOOK_OPTION))
+        return cli_claude_hook(argv + 2);
     if (text_equal(first, "-c"))
         return dispatch(&subcommands[0], argv + 1);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {

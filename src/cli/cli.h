@@ -15,6 +15,12 @@ int cli_trust(struct invocation *invocation);
 int cli_log(struct invocation *invocation);
 int cli_serve(struct invocation *invocation);
 int cli_mcp(struct invocation *invocation);
+int cli_setup(struct invocation *invocation);
+
+/* What other programs start. Each takes what follows its name. */
+int cli_codex(char **arguments);
+int cli_claude_shell(char **arguments);
+int cli_claude_hook(char **arguments);
 
 /* `cordon run` for a server's job, whose configuration is loaded already. */
 int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command);

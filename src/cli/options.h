@@ -14,6 +14,7 @@ enum subcommand {
     FOR_INIT = 1 << 5,
     FOR_TRUST = 1 << 6,
     FOR_LOG = 1 << 7,
+    FOR_SETUP = 1 << 8,
 };
 
 struct invocation {

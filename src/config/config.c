@@ -180,7 +180,7 @@ static int add_confinement(struct builder *builder, const char *terminal)
     /* A rule that waited may have made the home directory writable. */
     if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))
         return -1;
-    return sockets_add(builder);
+    return settings->codex.is_in_force && codex_add_guards(builder) < 0 ? -1 : sockets_add(builder);
 }
 
 int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,

@@ -134,10 +134,9 @@ static const struct key fs_sandbox_keys[] = {
 };
 
 static const struct keys formats[] = {
-    [FORMAT_CORDON] = KEYS(cordon_keys),
-    [FORMAT_PI_SETTINGS] = KEYS(pi_settings_keys),
-    [FORMAT_PI_SANDBOX] = KEYS(pi_sandbox_keys),
-    [FORMAT_FS_SANDBOX] = KEYS(fs_sandbox_keys),
+    [FORMAT_CORDON] = KEYS(cordon_keys),         [FORMAT_PI_SETTINGS] = KEYS(pi_settings_keys),
+    [FORMAT_PI_SANDBOX] = KEYS(pi_sandbox_keys), [FORMAT_FS_SANDBOX] = KEYS(fs_sandbox_keys),
+    [FORMAT_CODEX] = { cordon_keys, 0 }, /* Its keys depend on each other, so it has a reader of its own. */
 };
 
 static const char *first_key_of(enum file_format format, const struct document *document)
@@ -174,7 +173,9 @@ enum file_format format_of(const struct document *document)
         return FORMAT_PI_SANDBOX;
     if (first_key_of(FORMAT_PI_SETTINGS, document))
         return FORMAT_PI_SETTINGS;
-    return first_key_of(FORMAT_FS_SANDBOX, document) ? FORMAT_FS_SANDBOX : FORMAT_CORDON;
+    if (first_key_of(FORMAT_FS_SANDBOX, document))
+        return FORMAT_FS_SANDBOX;
+    return codex_is_policy(document) ? FORMAT_CODEX : FORMAT_CORDON;
 }
 
 void format_consider_others(struct nearest *nearest)
@@ -257,6 +258,8 @@ int format_read(struct reading *reading, struct settings *settings)
     const json_t *root = reading->document->root;
     const json_t *block = reading->format == FORMAT_PI_SETTINGS ? json_object_get(root, "sandbox") : root;
 
+    if (reading->format == FORMAT_CODEX)
+        return codex_read(reading, settings);
     if (refuse_mixture(reading) < 0 || imply(reading, settings) < 0 ||
         keys_read_object(reading, &formats[reading->format], reading->document->root, settings) < 0)
         return -1;

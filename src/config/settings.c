@@ -29,10 +29,9 @@ const char *approval_mode_name(enum approval_mode mode)
 const char *file_format_name(enum file_format format)
 {
     static const char *const names[] = {
-        [FORMAT_CORDON] = "cordon",
-        [FORMAT_PI_SETTINGS] = "pi-settings",
-        [FORMAT_PI_SANDBOX] = "pi-sandbox",
-        [FORMAT_FS_SANDBOX] = "pi-fs-sandbox",
+        [FORMAT_CORDON] = "cordon",         [FORMAT_PI_SETTINGS] = "pi-settings",
+        [FORMAT_PI_SANDBOX] = "pi-sandbox", [FORMAT_FS_SANDBOX] = "pi-fs-sandbox",
+        [FORMAT_CODEX] = "codex",
     };
     return names[format];
 }

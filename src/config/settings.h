@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "config/codex/codex.h"
 #include "policy/policy.h"
 
 enum backend_id {
@@ -50,7 +51,7 @@ struct review_settings {
     int64_t timeout_ms; /* Negative if a file gave a bad one. */
 };
 
-enum file_format { FORMAT_CORDON, FORMAT_PI_SETTINGS, FORMAT_PI_SANDBOX, FORMAT_FS_SANDBOX };
+enum file_format { FORMAT_CORDON, FORMAT_PI_SETTINGS, FORMAT_PI_SANDBOX, FORMAT_FS_SANDBOX, FORMAT_CODEX };
 
 struct config_file {
     const char *path;
@@ -67,6 +68,7 @@ struct settings {
     bool no_git_root;
     bool only_named_roots; /* Neither the workspace nor the temporary directories have a rule of their own. */
     bool shows_secrets;
+    struct codex_settings codex;
     enum network_setting network;
     rule_settings allow_sockets; /* With no level. */
     string_list guarded;         /* Absolute paths of configuration, and of programs that approve. */

@@ -1,0 +1,1 @@
+sources += files('hook.c', 'shell.c')
