@@ -23,6 +23,7 @@ struct invocation {
     const char *shell_string;
     bool json;
     bool global, force, revoke;
+    bool remove, yes;
     int last;
     bool help;
     char **operands;             /* What follows the options, ending in NULL. */
