@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "cli/setup/json_file.h"
 #include "cli/setup/receipts.h"
 #include "config/places.h"
@@ -13,6 +14,7 @@
 #define PREFIX "env.CLAUDE_CODE_SHELL_PREFIX"
 #define HOOKS "hooks.PreToolUse"
 #define NETWORK "network"
+#define LAUNCHER_FILE "cordon-launcher"
 #define LAUNCHER_HEAD "#!/bin/sh\n# Written by `cordon setup claude`"
 
 #define NOTE_WAS "was" /* The text of the user's value, which set-up replaced. */
@@ -38,7 +40,7 @@ static int open_files(struct setup *setup, struct files *files)
     if (!config)
         return error_set(setup->err, CORDON_E_PATH, "there is no home directory; set HOME or XDG_CONFIG_HOME");
     if (setup_locate(setup, "CLAUDE_CONFIG_DIR", "~/.claude", "settings.json", &settings) < 0 ||
-        setup_locate(setup, "CLAUDE_CONFIG_DIR", "~/.claude", "cordon-launcher", &launcher) < 0 ||
+        setup_locate(setup, "CLAUDE_CONFIG_DIR", "~/.claude", LAUNCHER_FILE, &launcher) < 0 ||
         json_file_open(setup, settings, DIALECT_STRICT, &files->settings) < 0 ||
         json_file_open(setup, config, DIALECT_CORDON, &files->config) < 0)
         return -1;
@@ -68,6 +70,7 @@ static int write_launcher(struct setup *setup, const struct user_file *launcher)
 
     text_add(&script, LAUNCHER_HEAD ". Any status but 2 would let Claude Code's file tools run.\ncordon_program=");
     add_quoted(&script, setup->program);
+    text_add(&script, "\n[ \"${1-}\" = " CLAUDE_HOOK_OPTION " ] || set -- " CLAUDE_SHELL_OPTION " \"$@\"");
     text_add(&script, "\n[ -f \"$cordon_program\" ] && [ -x \"$cordon_program\" ] && exec \"$cordon_program\" \"$@\"\n"
                       "printf 'cordon: %s is missing, so nothing may run; "
                       "install cordon, and run `cordon setup claude` in a terminal\\n' \"$cordon_program\" >&2\n"
@@ -94,9 +97,8 @@ static int give_back(struct json_file *file, const char *place)
 static bool has_our_prefix(const struct json_file *settings)
 {
     const char *prefix = value_string(json_file_get(settings, PREFIX));
-    const char *option = prefix ? strrchr(prefix, ' ') : NULL;
 
-    return option && text_equal(option + 1, CLAUDE_SHELL_OPTION);
+    return prefix && text_starts_with(path_basename(prefix), LAUNCHER_FILE);
 }
 
 static int confirm_prefix(struct setup *setup, const struct json_file *settings, const char *other)
@@ -124,8 +126,7 @@ static int add_prefix(struct setup *setup, struct json_file *settings, const cha
             json_file_note(settings, NOTE_WAS, PREFIX, other) < 0)
             return -1;
     }
-    /* Claude Code takes all before the last " -" as one file name, and quotes that itself. */
-    return json_file_set(settings, PREFIX, json_sprintf("%s " CLAUDE_SHELL_OPTION, launcher));
+    return json_file_set(settings, PREFIX, json_string(launcher)); /* Claude Code quotes it. */
 }
 
 static bool is_our_hook(const json_t *hook)
@@ -219,6 +220,10 @@ int setup_claude(struct setup *setup)
     if (open_files(setup, &files) < 0)
         return -1;
     const char *launcher = files.launcher.path;
+    if (strstr(launcher, " -"))
+        return error_set(setup->err, CORDON_E_PATH,
+                         "Claude Code would cut %s short at ' -'; set CLAUDE_CONFIG_DIR to a path without that",
+                         launcher);
     if (files.launcher.exists && !is_our_launcher(&files.launcher))
         return error_set(setup->err, CORDON_E_CONFIG, "%s is not cordon's; move it away", launcher);
     if (add_hook(setup, &files.settings, launcher) < 0 || add_prefix(setup, &files.settings, launcher) < 0 ||

@@ -17,6 +17,8 @@ static const struct agent {
     bool takes_network, is_protocol;
 } agents[] = {
     { "claude", setup_claude, setup_claude_remove, true, false },
+    { "pi", setup_pi, setup_pi_remove, false, false },
+    { "mcp", setup_mcp, setup_mcp_remove, true, true },
 };
 
 int setup_check_path(struct setup *setup, const char *path)
@@ -47,7 +49,7 @@ int setup_locate(struct setup *setup, const char *variable, const char *usual, c
     size_t length = strlen(directory);
     while (length > 0 && directory[length - 1] == '/')
         length--;
-    *out = arena_printf(setup->arena, "%.*s/%s", (int)length, directory, name);
+    *out = arena_printf(setup->arena, "%.*s%s%s", (int)length, directory, *name || !length ? "/" : "", name);
     return *out ? setup_check_path(setup, *out) : error_no_memory(setup->err);
 }
 
@@ -92,11 +94,9 @@ static int run(struct setup *setup)
             agent = &agents[i];
     if (!agent)
         return error_set(setup->err, CORDON_E_USAGE, "there is no set-up for '%s'; give pi, claude or mcp", name);
-    if (check_usage(agent, invocation, setup->err) < 0 || receipts_load(setup) < 0)
+    if (check_usage(agent, invocation, setup->err) < 0 || find_program(setup) < 0 || receipts_load(setup) < 0)
         return -1;
-    if (invocation->remove)
-        return agent->remove(setup);
-    return find_program(setup) < 0 ? -1 : agent->install(setup);
+    return invocation->remove ? agent->remove(setup) : agent->install(setup);
 }
 
 int cli_setup(struct invocation *invocation)

@@ -16,8 +16,12 @@ struct setup {
 /* One for each agent. Each reads and checks all of its files before it changes the first. */
 int setup_claude(struct setup *setup);
 int setup_claude_remove(struct setup *setup);
+int setup_pi(struct setup *setup);
+int setup_pi_remove(struct setup *setup);
+int setup_mcp(struct setup *setup);
+int setup_mcp_remove(struct setup *setup);
 
-/* setup.c: `name` in the directory that the variable names, or else in `usual`. */
+/* setup.c: `name` in the directory that the variable names, or else in `usual`. "" gives the directory. */
 int setup_locate(struct setup *setup, const char *variable, const char *usual, const char *name, const char **out);
 /* Refuses a path that a settings file could not hold. */
 int setup_check_path(struct setup *setup, const char *path);
