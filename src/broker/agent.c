@@ -1,40 +1,13 @@
 /* Agents, their children, and what is in force for each. */
 #include "broker/agent.h"
 
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/path.h"
 #include "broker/task.h"
 #include "config/config.h"
-#include "config/places.h"
-
-/* Each call has its own working directory, which must not change what the options mean. */
-static int anchor(struct family *family, struct cordon_error *err)
-{
-    struct settings *settings = &family->settings;
-    const char *shells = getenv("PWD"); /* It keeps the links that `cd` followed, for the policy to judge. */
-    char cwd[PATH_MAX];
-    char resolved[PATH_MAX];
-
-    if (!getcwd(cwd, sizeof cwd))
-        return error_from_errno(err, CORDON_E_CWD, "cannot find the working directory");
-    if (!settings->workspace)
-        settings->workspace =
-            shells && *shells == '/' && realpath(shells, resolved) && text_equal(resolved, cwd) ? shells : cwd;
-    settings->workspace = places_anchor(&family->arena, cwd, settings->workspace);
-
-    const char *base = arena_strdup(&family->arena, cwd);
-
-    EACH(rule, settings->rules)
-        rule->base = rule->base ? rule->base : base;
-    EACH(socket, settings->allow_sockets)
-        socket->base = socket->base ? socket->base : base;
-    return base && settings->workspace ? 0 : error_no_memory(err);
-}
 
 /* The file itself is guarded, but interpreters look for code beside it. */
 static void warn_of_exposed_reviewer(const struct agent *agent)
@@ -53,29 +26,11 @@ static void warn_of_exposed_reviewer(const struct agent *agent)
     }
 }
 
-static void family_free(struct family *family)
+static void tell_warnings(const struct agent *agent)
 {
-    if (!family)
-        return;
-    dialogue_free(&family->dialogue);
-    arena_free(&family->arena);
-    free(family);
-}
-
-static int family_fill(struct family *family, const struct settings *options, const struct extra_config *extra,
-                       struct cordon_error *err)
-{
-    family->settings = settings_share(options);
-    if (config_load(&family->arena, extra, &family->settings, err) < 0 ||
-        config_find_workspace(&family->arena, &family->settings, &family->workspace, err) < 0 ||
-        anchor(family, err) < 0)
-        return -1;
-
-    if (file_type_at(AT_FDCWD, family->workspace) != FILE_DIRECTORY)
-        return error_set(err, CORDON_E_WORKSPACE, "the workspace %s is not a directory; name one that exists",
-                         family->workspace);
-    family->settings.wants_plain_errors = true;
-    return 0;
+    EACH(warning, agent->family->settings.warnings)
+        agent_notify(agent, "%s", *warning);
+    warn_of_exposed_reviewer(agent);
 }
 
 int agent_open(const struct broker_host *host, int64_t id, const struct settings *options,
@@ -84,16 +39,30 @@ int agent_open(const struct broker_host *host, int64_t id, const struct settings
     struct family *family = calloc(1, sizeof *family);
     struct agent *agent = calloc(1, sizeof *agent);
 
-    if ((family && agent ? family_fill(family, options, extra, err) : error_no_memory(err)) < 0) {
+    if ((family && agent ? family_load(family, options, extra, err) : error_no_memory(err)) < 0) {
         family_free(family);
         free(agent);
         return -1;
     }
     *agent = (struct agent){ .host = host, .id = id, .family = family };
-    EACH(warning, family->settings.warnings)
-        agent_notify(agent, "%s", *warning);
-    warn_of_exposed_reviewer(agent);
+    tell_warnings(agent);
     *out = agent;
+    return 0;
+}
+
+int agent_configure(struct agent *agent, const struct settings *options, const struct extra_config *extra,
+                    struct cordon_error *err)
+{
+    struct family *family = agent->family;
+    struct settings same_workspace = *options;
+
+    same_workspace.workspace = family->settings.workspace;
+    if (family_load(family, &same_workspace, extra, err) < 0) {
+        family->failure = *err;
+        return -1;
+    }
+    family->failure.code = 0;
+    tell_warnings(agent);
     return 0;
 }
 
@@ -200,7 +169,7 @@ void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *
 
 static bool has_more_than_the_mode(const struct task *task)
 {
-    return task_is_asking(task) || mode_is_wider(task->mode, task->agent->family->settings.mode);
+    return task_is_asking(task) || mode_is_wider(task->mode, agent_config(task->agent)->mode);
 }
 
 static void narrow(struct agent *agent)
@@ -209,35 +178,14 @@ static void narrow(struct agent *agent)
     grants_end(agent);
 }
 
-/* Who switches to read-only means all writing. What a file allows comes back with the mode. */
-static void suspend_writes(struct family *family)
-{
-    rule_settings *lists[] = { &family->settings.rules, &family->decided };
-    size_t kept = 0;
-
-    EACH(rule, family->decided)
-        if (rule->level != LEVEL_WRITE || rule->file)
-            family->decided.items[kept++] = *rule;
-    family->decided.count = kept;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        EACH(rule, *lists[i])
-            rule->traits |= rule->level == LEVEL_WRITE ? TRAIT_ROOT : 0;
-}
-
 void agent_set_mode(struct agent *agent, enum mode mode)
 {
-    struct family *family = agent->family;
-    bool narrows = mode_is_wider(family->settings.mode, mode);
+    bool narrows = family_switch_mode(agent->family, mode);
 
-    family->settings.mode = mode;
-    family->mode_is_switched = true;
     agent_audit(agent,
                 (struct audit_entry){ .kind = "mode", .subject = mode_name(mode), .decision = "set", .by = "human" });
-    if (!narrows)
-        return;
-    if (mode == MODE_READ_ONLY)
-        suspend_writes(family);
-    for_all_beneath(top_of(agent), narrow);
+    if (narrows)
+        for_all_beneath(top_of(agent), narrow);
 }
 
 static void reject_questions(struct agent *agent)
@@ -261,7 +209,11 @@ int agent_settings(const struct agent *agent, struct arena *arena, const char *c
 {
     const struct family *family = agent->family;
 
-    *out = settings_share(&family->settings);
+    if (family->failure.code) {
+        *err = family->failure;
+        return -1;
+    }
+    *out = settings_share(agent_config(agent));
     out->cwd = cwd;
     EACH(rule, family->decided)
         if (rule_settings_add(arena, &out->rules, *rule) < 0)

@@ -10,8 +10,10 @@
 struct family {
     struct arena arena;
     struct settings settings;
-    const char *workspace; /* Canonical. */
-    bool mode_is_switched;
+    struct settings child_settings; /* They differ only in what is confined, not in who approves. */
+    struct cordon_error failure;    /* If its code is not 0, the configuration has gone bad and nothing runs. */
+    const char *workspace;          /* Canonical. */
+    bool mode_is_switched, writes_are_suspended;
     bool rejects_all;
     rule_settings decided;    /* Rules that the user added for this session. */
     rule_settings refused;    /* What the user will not be asked about again. */
@@ -30,6 +32,11 @@ struct agent {
     struct watcher grant_timer;
 };
 
+static inline const struct settings *agent_config(const struct agent *agent)
+{
+    return agent->parent ? &agent->family->child_settings : &agent->family->settings;
+}
+
 /* What is in force for the agent now. The result lives in `arena`, and shares the family's strings. */
 int agent_settings(const struct agent *agent, struct arena *arena, const char *cwd, bool with_grants,
                    struct settings *out, struct cordon_error *err);
@@ -41,6 +48,12 @@ void agent_notify(const struct agent *agent, const char *format, ...) PRINTF_LIK
 void agent_audit(const struct agent *agent, struct audit_entry entry);
 /* Cancels the agent's tasks that `applies` picks. */
 void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *task));
+
+/* family.c. Calls that are under way may hold the earlier settings, which stay in the arena. */
+int family_load(struct family *family, const struct settings *options, const struct extra_config *extra,
+                struct cordon_error *err);
+bool family_switch_mode(struct family *family, enum mode mode); /* Returns whether that narrows. */
+void family_free(struct family *family);
 
 /* grants.c: directories that are writable until the user's request ends. */
 int grants_add(struct agent *agent, const char *directory, struct cordon_error *err);

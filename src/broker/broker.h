@@ -35,6 +35,9 @@ struct task;
 int agent_open(const struct broker_host *host, int64_t id, const struct settings *options,
                const struct extra_config *extra, struct agent **out, struct cordon_error *err);
 int agent_open_child(struct agent *parent, int64_t id, struct agent **out, struct cordon_error *err);
+/* Loads the family's configuration anew. The user's switches and session rules stay. After a failure nothing runs. */
+int agent_configure(struct agent *agent, const struct settings *options, const struct extra_config *extra,
+                    struct cordon_error *err);
 void agent_close(struct agent *agent);                     /* With its children and its tasks. */
 struct agent *agent_find(struct agent *agent, int64_t id); /* Itself, a descendant, or NULL. */
 
@@ -59,8 +62,9 @@ json_t *tool_list(void);
 struct task_request {
     const struct tool *tool;
     json_t *arguments;
-    const char *cwd; /* NULL for the workspace. */
-    json_t *env;     /* An object of strings, or NULL. */
+    const char *cwd;   /* NULL for the workspace. */
+    json_t *env;       /* An object of strings, or NULL. */
+    json_t *inherited; /* The same, in place of the host's own environment. */
     bool streams;
     void *client;
 };

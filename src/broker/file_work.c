@@ -163,21 +163,32 @@ int file_work_write(const void *argument)
     return overwrite(fd, 0, work->content, (struct bytes){ "", 0 });
 }
 
-int file_work_edit(const void *argument)
+/* Returns -1 once it has said why. */
+static int open_and_load(const struct file_work *work, struct text *file)
 {
-    const struct file_work *work = argument;
     AUTO_CLOSE int fd = open_plain(work, O_RDWR);
-    AUTO_TEXT struct text file = { 0 };
     char piece[PIECE_BYTES];
     ssize_t length = 0;
 
     if (fd < 0)
-        return FILE_WORK_FAILED;
+        return -1;
     take_turn(fd);
-    while (file.length <= MAX_EDITED_BYTES && !file.failed && (length = read(fd, piece, sizeof piece)) > 0)
-        text_append(&file, piece, (size_t)length);
-    if (length != 0)
-        return fail(length < 0 ? strerror(errno) : "It is too large to edit; use bash");
+    while (file->length <= MAX_EDITED_BYTES && !file->failed && (length = read(fd, piece, sizeof piece)) > 0)
+        text_append(file, piece, (size_t)length);
+    if (length == 0)
+        return fd_take(&fd);
+    fail(length < 0 ? strerror(errno) : "It is too large to edit; use bash");
+    return -1;
+}
+
+int file_work_edit(const void *argument)
+{
+    const struct file_work *work = argument;
+    AUTO_TEXT struct text file = { 0 };
+    AUTO_CLOSE int fd = open_and_load(work, &file);
+
+    if (fd < 0)
+        return FILE_WORK_FAILED;
     if (!work->old.length)
         return fail("oldText is empty; give the text to replace");
 
@@ -190,4 +201,49 @@ int file_work_edit(const void *argument)
         return fail("oldText is in the file more than once; add some of the text around it");
     const char *rest = found + work->old.length;
     return overwrite(fd, (size_t)(found - start), work->content, (struct bytes){ rest, (size_t)(end - rest) });
+}
+
+int file_work_splice(const void *argument)
+{
+    const struct file_work *work = argument;
+    AUTO_TEXT struct text file = { 0 };
+    AUTO_CLOSE int fd = open_and_load(work, &file);
+    const char *start = text_string(&file);
+
+    if (fd < 0)
+        return FILE_WORK_FAILED;
+    if (file.length != work->size || work->skipped > file.length || work->old.length > file.length - work->skipped ||
+        memcmp(start + work->skipped, work->old.start, work->old.length) != 0)
+        return fail("It has changed since it was read; read it again");
+    size_t rest = work->skipped + work->old.length;
+    return overwrite(fd, work->skipped, work->content, (struct bytes){ start + rest, file.length - rest });
+}
+
+static bool leads_to_directory(const struct dir *dir)
+{
+    struct stat status;
+
+    return dir->type == FILE_SYMLINK ? fstatat(dir->fd, dir->name, &status, 0) == 0 && S_ISDIR(status.st_mode)
+                                     : dir->type == FILE_DIRECTORY;
+}
+
+int file_work_list(const void *argument)
+{
+    const struct file_work *work = argument;
+    AUTO_CLOSE int fd = open(work->path, O_PATH | O_DIRECTORY);
+    AUTO_TEXT struct text names = { 0 };
+    AUTO_DIR struct dir dir = { .fd = -1 };
+    bool has_more = false;
+
+    if (fd < 0)
+        return (fd = open_plain(work, O_RDONLY)) < 0 ? FILE_WORK_FAILED : FILE_WORK_IS_FILE;
+    if (dir_open(&dir, fd, ".") < 0)
+        return fail(strerror(errno));
+    while (dir_next(&dir) && !(has_more = names.length + NAME_MAX + 2 > work->max_bytes)) {
+        text_printf(&names, "%s%s", dir.name, leads_to_directory(&dir) ? "/" : "");
+        text_append(&names, "", 1);
+    }
+    if (dir.error || text_write(&names, STDOUT_FILENO) < 0)
+        return fail(strerror(dir.error ? dir.error : errno));
+    return has_more ? FILE_WORK_HAS_MORE : FILE_WORK_DONE;
 }

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { FILE_WORK_DONE, FILE_WORK_FAILED, FILE_WORK_HAS_MORE };
+enum { FILE_WORK_DONE, FILE_WORK_FAILED, FILE_WORK_HAS_MORE, FILE_WORK_IS_FILE };
 
 struct bytes {
     const char *start;
@@ -21,6 +21,7 @@ struct file_work {
     struct bytes content; /* To write, or to put in place of `old`. */
     struct bytes old;
     uint64_t skipped, wanted; /* Lines or bytes. */
+    uint64_t size;            /* What the file had when `old` was read. */
     size_t max_bytes;
 };
 
@@ -28,3 +29,7 @@ int file_work_read_lines(const void *argument);
 int file_work_read_bytes(const void *argument);
 int file_work_write(const void *argument);
 int file_work_edit(const void *argument);
+/* Replaces `old` at byte `skipped`. */
+int file_work_splice(const void *argument);
+/* Each name ends in NUL, a directory's in a slash before that. A file that can be read gives FILE_WORK_IS_FILE. */
+int file_work_list(const void *argument);

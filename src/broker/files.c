@@ -7,7 +7,7 @@
 #include "broker/task.h"
 #include "policy/grant.h"
 
-enum { MAX_TEXT_BYTES = 256 * 1024, MAX_DATA_BYTES = 4 << 20 };
+enum { MAX_TEXT_BYTES = 256 * 1024, MAX_DATA_BYTES = 4 << 20, MAX_LISTED_BYTES = 2 << 20 };
 
 static uint64_t count_of(const struct task *task, const char *key, uint64_t otherwise)
 {
@@ -58,19 +58,22 @@ static void record_denial(struct task *task, const struct run_log *log, enum lev
         task_record(task, log, (struct record){ .denials = log->denials });
 }
 
-static bool has_failed(struct task *task, const struct run_log *log, enum level wanted)
+/* Without a reason, the work did not end by itself. */
+static void fail(struct task *task, const struct run_log *log, enum level wanted, const char *reason)
 {
-    if (log->code == FILE_WORK_DONE || log->code == FILE_WORK_HAS_MORE)
-        return false;
-    text_printf(&task->text, "Cannot %s ", text_equal(task->tool->name, "edit") ? "edit" : level_name(wanted));
+    text_printf(&task->text, "Cannot %s ", text_equal(task->attempt.tool, "edit") ? "edit" : level_name(wanted));
     text_add_visible(&task->text, task->path);
-    text_printf(&task->text, ": %s.",
-                log->code == FILE_WORK_FAILED ? tail_string(&task->errors)
-                : log->timed_out              ? "It took too long"
-                                              : "The work was cut short");
-    if (log->code == FILE_WORK_FAILED)
+    text_printf(&task->text, ": %s.", reason ? reason : log->timed_out ? "It took too long" : "The work was cut short");
+    if (reason)
         record_denial(task, log, wanted);
     task_finish(task, true);
+}
+
+static bool has_failed(struct task *task, const struct run_log *log, enum level wanted)
+{
+    if (log->code == FILE_WORK_DONE || log->code == FILE_WORK_HAS_MORE || log->code == FILE_WORK_IS_FILE)
+        return false;
+    fail(task, log, wanted, log->code == FILE_WORK_FAILED ? tail_string(&task->errors) : NULL);
     return true;
 }
 
@@ -128,7 +131,7 @@ static void on_changed(struct task *task, const struct run_log *log)
 {
     if (has_failed(task, log, LEVEL_WRITE))
         return;
-    text_add(&task->text, text_equal(task->tool->name, "edit") ? "Edited " : "Wrote ");
+    text_add(&task->text, text_equal(task->attempt.tool, "edit") ? "Edited " : "Wrote ");
     text_add_visible(&task->text, task->path);
     task_finish(task, false);
 }
@@ -140,17 +143,44 @@ void files_write_text(struct task *task)
 
 int files_prepare_bytes(struct task *task, struct cordon_error *err)
 {
-    if (!base64_is_valid(value_string_at(task->attempt.arguments, "data")))
-        return error_set(err, CORDON_E_USAGE, "file/write: \"data\" cannot be decoded; give base64 with padding");
+    static const char *const keys[] = { "data", "old" };
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *encoded = value_string_at(task->attempt.arguments, keys[i]);
+        if (encoded && !base64_is_valid(encoded))
+            return error_set(err, CORDON_E_USAGE, "%s: \"%s\" cannot be decoded; give base64 with padding",
+                             task->tool->name, keys[i]);
+    }
     return task_prepare_path(task, err);
+}
+
+static bool decode(const struct task *task, const char *key, struct text *buffer, struct bytes *out)
+{
+    bool is_decoded = base64_decode(buffer, value_string_at(task->attempt.arguments, key)) && !buffer->failed;
+
+    *out = (struct bytes){ text_string(buffer), buffer->length };
+    return is_decoded;
 }
 
 void files_write_bytes(struct task *task)
 {
     AUTO_TEXT struct text data = { 0 };
+    struct file_work work = { 0 };
 
-    if (base64_decode(&data, value_string_at(task->attempt.arguments, "data")) && !data.failed)
-        launch(task, file_work_write, (struct file_work){ .content = { text_string(&data), data.length } }, on_changed);
+    if (decode(task, "data", &data, &work.content))
+        launch(task, file_work_write, work, on_changed);
+    else
+        task_fail_for_memory(task);
+}
+
+void files_splice(struct task *task)
+{
+    AUTO_TEXT struct text data = { 0 };
+    AUTO_TEXT struct text old = { 0 };
+    struct file_work work = { .skipped = count_of(task, "offset", 0), .size = count_of(task, "size", 0) };
+
+    if (decode(task, "data", &data, &work.content) && decode(task, "old", &old, &work.old))
+        launch(task, file_work_splice, work, on_changed);
     else
         task_fail_for_memory(task);
 }
@@ -159,4 +189,36 @@ void files_edit(struct task *task)
 {
     launch(task, file_work_edit,
            (struct file_work){ .content = bytes_of(task, "newText"), .old = bytes_of(task, "oldText") }, on_changed);
+}
+
+/* The kernel may list a hidden directory: as empty under a mask, and whole under Landlock. */
+static bool is_hidden(struct task *task)
+{
+    struct cordon_error err;
+    struct policy *policy;
+
+    return agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) < 0 ||
+           policy_decide(policy, task->attempt.target).level == LEVEL_HIDE;
+}
+
+static void on_listed(struct task *task, const struct run_log *log)
+{
+    const char *names = text_string(&task->output.text);
+
+    if (has_failed(task, log, LEVEL_READ))
+        return;
+    if (is_hidden(task)) {
+        fail(task, log, LEVEL_READ, strerror(EACCES));
+        return;
+    }
+    json_t *entries = log->code == FILE_WORK_IS_FILE ? json_null() : json_array();
+    for (size_t at = 0; at < task->output.text.length; at += strlen(names + at) + 1)
+        json_array_append_new(entries, value_from_string(names + at));
+    json_object_set_new(task->result, "more", json_boolean(log->code == FILE_WORK_HAS_MORE));
+    task_finish(task, json_object_set_new(task->result, "entries", entries) < 0 || task->output.text.failed);
+}
+
+void files_list(struct task *task)
+{
+    launch(task, file_work_list, (struct file_work){ .max_bytes = MAX_LISTED_BYTES }, on_listed);
 }

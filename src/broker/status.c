@@ -57,7 +57,7 @@ static void add_trial(json_t *status, const struct agent *agent)
 json_t *agent_status(struct agent *agent)
 {
     const struct family *family = agent->family;
-    const struct settings *settings = &family->settings;
+    const struct settings *settings = agent_config(agent);
     const char *source = family->mode_is_switched ? "switched"
                          : settings->has_mode     ? "--mode"
                          : settings->set_by.mode  ? settings->set_by.mode

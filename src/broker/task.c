@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/resolve.h"
 #include "config/places.h"
 
@@ -17,6 +18,7 @@ static void task_free(struct task *task)
 {
     json_decref(task->attempt.arguments);
     json_decref(task->env);
+    json_decref(task->inherited);
     json_decref(task->result);
     text_free(&task->merged.text);
     text_free(&task->output.text);
@@ -79,14 +81,14 @@ static int read_optional(struct task *task, const json_t *arguments, const char 
     return (*out = arena_strdup(&task->arena, text)) ? 0 : error_no_memory(err);
 }
 
-static int check_env(json_t *env, struct cordon_error *err)
+static int check_env(json_t *env, const char *key, struct cordon_error *err)
 {
     const char *name;
     json_t *value;
 
     json_object_foreach(env, name, value) {
         if (!*name || strchr(name, '=') || !value_string(value))
-            return error_set(err, CORDON_E_USAGE, "\"env\" has a bad entry \"%s\"; give names with string values",
+            return error_set(err, CORDON_E_USAGE, "\"%s\" has a bad entry \"%s\"; give names with string values", key,
                              name);
     }
     return 0;
@@ -99,7 +101,7 @@ static int task_fill(struct task *task, const struct task_request *request, stru
     if (!task->attempt.arguments || !task->result)
         return error_no_memory(err);
     if (tool_check_arguments(tool, request->arguments, task->attempt.arguments, err) < 0 ||
-        check_env(task->env, err) < 0 ||
+        check_env(task->env, "env", err) < 0 || check_env(task->inherited, "inherit", err) < 0 ||
         task_find_cwd(task->agent, &task->arena, request->cwd, &task->attempt.cwd, err) < 0 ||
         read_optional(task, request->arguments, "justification", &task->justification, err) < 0)
         return -1;
@@ -118,11 +120,12 @@ int task_new(struct agent *agent, const struct task_request *request, struct tas
     *task = (struct task){
         .agent = agent,
         .tool = request->tool,
-        .attempt = { .tool = request->tool->name, .arguments = json_object() },
+        .attempt = { .tool = path_basename(request->tool->name), .arguments = json_object() },
         .env = json_incref(request->env),
+        .inherited = json_incref(request->inherited),
         .streams = request->streams,
         .client = request->client,
-        .mode = agent->family->settings.mode,
+        .mode = agent_config(agent)->mode,
         .merged.limit = MERGED_TAIL_BYTES,
         .output.limit = TAIL_BYTES,
         .errors.limit = TAIL_BYTES,
@@ -225,11 +228,22 @@ static void on_ended(void *context, struct run_log *log)
     }
 }
 
-static int make_settings(struct task *task, const struct launch_order *order, struct settings *out,
-                         struct cordon_error *err)
+static int add_variables(struct arena *arena, json_t *variables, string_list *list)
 {
     const char *name;
     json_t *value;
+
+    json_object_foreach(variables, name, value) {
+        if (string_list_add(arena, list, arena_printf(arena, "%s=%s", name, value_string(value))) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int make_settings(struct task *task, const struct launch_order *order, struct settings *out,
+                         struct cordon_error *err)
+{
+    string_list inherited = { 0 };
 
     if (agent_settings(task->agent, &task->arena, task->attempt.cwd, !order->is_long_lived, out, err) < 0)
         return -1;
@@ -238,11 +252,11 @@ static int make_settings(struct task *task, const struct launch_order *order, st
         settings_waive(out, out);
     if (order->timeout_ms && (!out->timeout_ms || order->timeout_ms < out->timeout_ms))
         out->timeout_ms = order->timeout_ms;
-    json_object_foreach(task->env, name, value) {
-        if (string_list_add(&task->arena, &out->env, arena_printf(&task->arena, "%s=%s", name, value_string(value))) <
-            0)
-            return error_no_memory(err);
-    }
+    if (add_variables(&task->arena, task->env, &out->env) < 0 ||
+        (task->inherited &&
+         (add_variables(&task->arena, task->inherited, &inherited) < 0 || !LIST_ADD(&task->arena, inherited))))
+        return error_no_memory(err);
+    out->inherited_env = (char **)inherited.items;
     return 0;
 }
 

@@ -16,7 +16,7 @@ struct parameter {
 struct tool {
     const char *name;
     const char *description; /* NULL for one that only a harness calls. */
-    struct parameter parameters[4];
+    struct parameter parameters[6];
     bool can_escalate;
     int (*prepare)(struct task *task, struct cordon_error *err); /* May be NULL. */
     void (*run)(struct task *task);
@@ -51,7 +51,7 @@ struct task {
     struct arena arena;
     const struct tool *tool;
     struct attempt attempt;
-    json_t *env;
+    json_t *env, *inherited;
     bool streams;
     void *client;
 
@@ -140,6 +140,8 @@ void files_write_text(struct task *task);
 int files_prepare_bytes(struct task *task, struct cordon_error *err);
 void files_write_bytes(struct task *task);
 void files_edit(struct task *task);
+void files_splice(struct task *task);
+void files_list(struct task *task);
 
 /* hints.c */
 void hints_add(struct task *task, const struct denial *denials, size_t count);

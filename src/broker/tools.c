@@ -71,6 +71,17 @@ static const struct tool tools[] = {
       .can_escalate = true,
       .prepare = files_prepare_bytes,
       .run = files_write_bytes },
+    { "file/edit",
+      NULL,
+      { PATH_OF("The file"),
+        { "size", ARGUMENT_COUNT, true, NULL },
+        { "offset", ARGUMENT_COUNT, true, NULL },
+        { "old", ARGUMENT_TEXT, true, NULL },
+        { "data", ARGUMENT_TEXT, true, NULL } },
+      .can_escalate = true,
+      .prepare = files_prepare_bytes,
+      .run = files_splice },
+    { "file/list", NULL, { PATH_OF("The directory") }, .prepare = task_prepare_path, .run = files_list },
 };
 
 /* No enum, which a placeholder would fail. */

@@ -90,6 +90,14 @@ static bool leads_into(struct arena *arena, const char *path, const char *spelli
     return spelling && resolve_path(arena, "/", spelling, &where) == 0 && path_within(path, where.path);
 }
 
+static bool is_sealed(const struct agent *agent, struct arena *arena, const char *path)
+{
+    EACH(sealed, agent->family->settings.sealed)
+        if (leads_into(arena, path, *sealed))
+            return true;
+    return false;
+}
+
 /* With these, one approved write would approve all later ones. */
 static bool is_own_configuration(const struct agent *agent, struct arena *arena, const char *path)
 {
@@ -106,12 +114,15 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
 {
     struct policy *policy;
 
-    EACH(denial, *denials)
+    EACH(denial, *denials) {
         if (denial->path && was_refused(agent, denial->path, LEVEL_WRITE))
             return "the user has denied that path for this session";
+        if (denial->path && is_sealed(agent, arena, denial->path))
+            return "only the user can change the agent's own directories";
+    }
     if (!path)
         return NULL;
-    if (is_own_configuration(agent, arena, path))
+    if (is_own_configuration(agent, arena, path) || is_sealed(agent, arena, path))
         return "only the user can change the sandbox's own configuration";
     if (make_policy(agent, arena, path, &policy, err) < 0)
         return err->message;

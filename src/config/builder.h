@@ -12,6 +12,7 @@ struct builder {
     struct cordon_error *err;
     string_list plantable;            /* Trees where this or an earlier command can make symlinks. */
     string_list approved;             /* Trees that an approval has made writable. */
+    const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
 };
 

@@ -130,10 +130,14 @@ static int guard_own_files(struct builder *builder)
     const char *report = settings->has_report_fd
                              ? fd_numbered_name(link, "/proc/self/fd/", (unsigned)settings->report_fd, "")
                              : settings->report_path;
+    struct rule seal = { .level = LEVEL_READ, .kind = RULE_GUARD, .source = "guard", .is_dominant = true };
     struct resolved where;
 
     EACH(path, settings->guarded)
         if (builder_guard(builder, builder->policy->cwd, *path) < 0)
+            return -1;
+    EACH(path, settings->sealed)
+        if (builder_protect(builder, "/", *path, seal) < 0)
             return -1;
     if (!report || builder_resolve_typed(builder, report, &where) < 0 || where.type != FILE_REGULAR)
         return 0;
@@ -160,6 +164,25 @@ static int hide_terminal(struct builder *builder, const char *terminal)
     return terminal && path_within(terminal, "/dev/pts") ? builder_add(builder, &where, rule) : 0;
 }
 
+static int make_usual_policy(struct builder *builder)
+{
+    struct settings usual = *builder->settings;
+    bool is_needed = false;
+    struct policy *policy;
+
+    EACH(rule, usual.rules)
+        is_needed |= (rule->traits & TRAIT_CLIPPED) && usual.mode == MODE_WORKSPACE_WRITE;
+    if (!is_needed)
+        return 0;
+    usual.rules = usual.allow_sockets = (rule_settings){ 0 };
+    usual.only_named_roots = usual.strict = false;
+    usual.candidate = NULL;
+    if (config_make_policy(builder->arena, &usual, NULL, &policy, builder->err) < 0)
+        return -1;
+    builder->usual = policy;
+    return 0;
+}
+
 static int add_confinement(struct builder *builder, const char *terminal)
 {
     const struct settings *settings = builder->settings;
@@ -173,9 +196,10 @@ static int add_confinement(struct builder *builder, const char *terminal)
     if (has_usual_roots && !settings->strict && settings->mode == MODE_WORKSPACE_WRITE &&
         add_shared_temporary(builder) < 0)
         return -1;
-    if (rules_add(builder, &waiting) < 0 || (!settings->shows_secrets && builtin_add_secrets(builder) < 0) ||
-        builtin_add_guards(builder) < 0 || git_add_guards(builder, builder->policy->workspace) < 0 ||
-        guard_approved(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
+    if (make_usual_policy(builder) < 0 || rules_add(builder, &waiting) < 0 ||
+        (!settings->shows_secrets && builtin_add_secrets(builder) < 0) || builtin_add_guards(builder) < 0 ||
+        git_add_guards(builder, builder->policy->workspace) < 0 || guard_approved(builder) < 0 ||
+        guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
         return -1;
     /* A rule that waited may have made the home directory writable. */
     if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))

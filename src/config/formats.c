@@ -23,7 +23,8 @@ static bool keeps_limits(const struct settings *before, const struct settings *a
 {
     return !mode_is_wider(after->mode, before->mode) && after->strict >= before->strict &&
            after->no_git_root >= before->no_git_root && after->clear_env >= before->clear_env &&
-           after->require >= before->require && after->best_effort <= before->best_effort &&
+           after->require >= before->require && after->block.is_read_only >= before->block.is_read_only &&
+           after->confines_children >= before->confines_children && after->best_effort <= before->best_effort &&
            (after->network != NETWORK_ON || before->network == NETWORK_ON) &&
            (!before->timeout_ms || after->timeout_ms <= before->timeout_ms);
 }
@@ -121,8 +122,13 @@ static const struct key sandbox_block_keys[] = {
     { "enabled", key_read_enabled, .narrows = keeps_limits },
 };
 
+static const struct key orchestration_keys[] = {
+    { "sandboxed", key_read_flag, AT(confines_children), .narrows = keeps_limits },
+};
+
 static const struct key pi_settings_keys[] = {
     { "sandbox", .nested = KEYS(sandbox_block_keys) },
+    { "orchestration", .nested = KEYS(orchestration_keys) },
 };
 
 static const struct key fs_sandbox_keys[] = {
@@ -171,7 +177,7 @@ enum file_format format_of(const struct document *document)
 {
     if (text_equal(path_basename(document->path), "pi-sandbox.json") || is_pis_legacy_file(document))
         return FORMAT_PI_SANDBOX;
-    if (first_key_of(FORMAT_PI_SETTINGS, document))
+    if (json_object_get(document->root, pi_settings_keys->name))
         return FORMAT_PI_SETTINGS;
     if (first_key_of(FORMAT_FS_SANDBOX, document))
         return FORMAT_FS_SANDBOX;
@@ -213,7 +219,7 @@ static int refuse_mixture(struct reading *reading)
 
     if (!other && reading->format == FORMAT_PI_SETTINGS)
         other = first_key_of(FORMAT_FS_SANDBOX, document);
-    if (!other || reading->format == FORMAT_CORDON)
+    if (!other || reading->format == FORMAT_CORDON || reading->has_foreign_keys)
         return 0;
     if (reading->format == FORMAT_PI_SANDBOX)
         return error_set(
@@ -237,7 +243,9 @@ static int imply(struct reading *reading, struct settings *settings)
         settings->shows_secrets |= reading->is_trusted && reading->format == FORMAT_PI_SANDBOX;
         return 0;
     }
-    settings->strict = true;
+    if (!json_object_get(reading->document->root, pi_settings_keys->name))
+        return 0;
+    settings->strict = settings->block.is_present = true;
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         if (string_list_add(reading->arena, &settings->only_env, passed_on[i]) < 0)
             return error_no_memory(reading->err);

@@ -76,8 +76,10 @@ int key_read_enabled(struct reading *reading, struct settings *settings)
 
     if (read_boolean(reading, &is_enabled) < 0)
         return -1;
-    if (!is_enabled || settings->mode == MODE_FULL_ACCESS)
-        settings->mode = is_enabled ? MODE_WORKSPACE_WRITE : MODE_FULL_ACCESS;
+    if (!is_enabled)
+        settings->mode = MODE_FULL_ACCESS;
+    else if (settings->mode == MODE_FULL_ACCESS)
+        settings->mode = settings->block.is_read_only ? MODE_READ_ONLY : MODE_WORKSPACE_WRITE;
     return 0;
 }
 
@@ -87,6 +89,7 @@ int key_read_read_only(struct reading *reading, struct settings *settings)
 
     if (read_boolean(reading, &is_read_only) < 0)
         return -1;
+    settings->block.is_read_only = is_read_only;
     if (is_read_only || settings->mode == MODE_READ_ONLY)
         settings->mode = is_read_only ? MODE_READ_ONLY : MODE_WORKSPACE_WRITE;
     return 0;
@@ -367,7 +370,7 @@ static int read_unknown(struct reading *reading, const struct keys *keys, const 
 {
     struct nearest nearest = { .typed = name, .takes_any = true };
 
-    if (reading->format == FORMAT_PI_SETTINGS && !reading->parent)
+    if (reading->format == FORMAT_PI_SETTINGS && !(reading->parent && text_equal(reading->parent, "sandbox")))
         return 0;
     EACH(key, *keys)
         spelling_consider(&nearest, key->name);

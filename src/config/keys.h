@@ -16,7 +16,8 @@ struct reading {
     const char *base; /* Where its relative paths start. */
     enum file_format format;
     bool is_trusted;
-    bool may_be_secret; /* A repository's link can lead anywhere, so no warning quotes it. */
+    bool has_foreign_keys; /* It is another program's own file, so a key that cordon knows too is no mistake. */
+    bool may_be_secret;    /* A repository's link can lead anywhere, so no warning quotes it. */
     struct cordon_error *err;
     string_list ignored; /* The keys that wait for trust. */
     int warning_count, walking_rules;

@@ -1,5 +1,5 @@
 /* Layers configuration files beneath the options. Later wins, and lists add up. */
-#include "config/load.h"
+#include "config/loader.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,15 +10,6 @@
 #include "config/keys.h"
 #include "config/places.h"
 #include "config/trust.h"
-
-struct loader {
-    struct arena *arena;
-    struct settings settings;
-    const char *workspace;
-    struct cordon_error *err;
-};
-
-enum standing { NAMED_BY_OPTION, TRUSTED, OF_PROJECT };
 
 static int keep(struct loader *loader, string_list *list, const char *text)
 {
@@ -73,7 +64,7 @@ static int warn_of_ignored(struct reading *reading, enum trust trust, bool is_ne
 }
 
 static int apply(struct loader *loader, const struct document *document, const char *base, enum trust trust,
-                 bool may_be_secret)
+                 bool may_be_secret, bool is_pis_settings)
 {
     struct settings *settings = &loader->settings;
     struct settings earlier = *settings;
@@ -81,7 +72,8 @@ static int apply(struct loader *loader, const struct document *document, const c
         .arena = loader->arena,
         .document = document,
         .base = base,
-        .format = format_of(document),
+        .format = is_pis_settings ? FORMAT_PI_SETTINGS : format_of(document),
+        .has_foreign_keys = is_pis_settings,
         .is_trusted = trust == TRUST_CURRENT,
         .may_be_secret = may_be_secret,
         .err = loader->err,
@@ -95,7 +87,8 @@ static int apply(struct loader *loader, const struct document *document, const c
     return 0;
 }
 
-static int load_file(struct loader *loader, const char *path, const char *base, enum standing standing)
+static int load_file(struct loader *loader, const char *path, const char *base, enum standing standing,
+                     bool is_pis_settings)
 {
     AUTO_DOCUMENT struct document document = { .path = path };
     struct settings *settings = &loader->settings;
@@ -107,7 +100,8 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
                    : -1;
     enum trust trust = standing == OF_PROJECT ? trust_of(&document) : TRUST_CURRENT;
     bool may_be_secret = trust != TRUST_CURRENT && file_type_at(AT_FDCWD, path) == FILE_SYMLINK;
-    if (document_parse(&document, loader->err) < 0 || apply(loader, &document, base, trust, may_be_secret) < 0) {
+    if (document_parse(&document, loader->err) < 0 ||
+        apply(loader, &document, base, trust, may_be_secret, is_pis_settings) < 0) {
         /* The message quotes the file, and a repository's link can lead to a secret. */
         if (may_be_secret)
             error_format(loader->err, CORDON_E_CONFIG, 0,
@@ -117,11 +111,15 @@ static int load_file(struct loader *loader, const char *path, const char *base, 
         return -1;
     }
 
+    if (is_pis_settings && !json_object_get(document.root, "sandbox") &&
+        !json_object_get(document.root, "orchestration"))
+        return keep(loader, &settings->guarded, path);
     struct config_file *file = LIST_ADD(loader->arena, settings->files);
     if (!file)
         return error_no_memory(loader->err);
-    *file = (struct config_file){ path, format_of(&document), trust == TRUST_CURRENT };
-    if (standing != OF_PROJECT && document.is_regular && format_key_for(file->format, LEVEL_WRITE, 0))
+    *file = (struct config_file){ path, is_pis_settings ? FORMAT_PI_SETTINGS : format_of(&document),
+                                  trust == TRUST_CURRENT };
+    if (standing <= TRUSTED && document.is_regular && format_key_for(file->format, LEVEL_WRITE, 0))
         settings->save_path = path;
     return document.is_regular ? keep(loader, &settings->guarded, path) : 0;
 }
@@ -145,24 +143,44 @@ static int load_project_files(struct loader *loader)
         const char *base = directory_of(loader->arena, *path);
         if (!base)
             return error_no_memory(loader->err);
-        if (load_file(loader, *path, base, OF_PROJECT) < 0)
+        if (load_file(loader, *path, base, OF_PROJECT, false) < 0)
             return -1;
     }
     return 0;
 }
 
-static int load_extra_files(struct loader *loader, const struct extra_config *extra)
+int loader_add_file(struct loader *loader, const char *typed, enum standing standing, bool is_pis_settings)
 {
     const char *path;
 
-    EACH(file, extra->files) {
-        if (config_locate(loader->arena, loader->workspace, file->path, &path, loader->err) < 0)
+    if (config_locate(loader->arena, loader->workspace, typed, &path, loader->err) < 0)
+        return -1;
+    return config_file_exists(path) ? load_file(loader, path, loader->workspace, standing, is_pis_settings)
+                                    : keep(loader, &loader->settings.guarded, path);
+}
+
+int loader_add_text(struct loader *loader, const char *name, const char *json)
+{
+    AUTO_DOCUMENT struct document document = { .path = name };
+
+    text_add(&document.stored, json);
+    if (document.stored.failed)
+        return error_no_memory(loader->err);
+    if (document_parse(&document, loader->err) < 0)
+        return -1;
+    return apply(loader, &document, loader->workspace, TRUST_CURRENT, false, false);
+}
+
+static int load_extra_files(struct loader *loader, const struct extra_config *extra)
+{
+    if (extra->pi.is_wanted && pi_load(loader, &extra->pi) < 0)
+        return -1;
+    EACH(file, extra->files)
+        if (loader_add_file(loader, file->path, file->is_trusted ? TRUSTED : OF_PROJECT, false) < 0)
             return -1;
-        if (config_file_exists(path)
-                ? load_file(loader, path, loader->workspace, file->is_trusted ? TRUSTED : OF_PROJECT) < 0
-                : keep(loader, &loader->settings.guarded, path) < 0)
+    EACH(path, extra->guarded)
+        if (keep(loader, &loader->settings.guarded, arena_strdup(loader->arena, *path)) < 0)
             return -1;
-    }
     return 0;
 }
 
@@ -185,23 +203,22 @@ static int load_files(struct loader *loader, const struct settings *options, con
     const char *path = has_usual ? places_config_file(loader->arena, GLOBAL_FILE) : NULL;
 
     loader->settings.save_path = path;
-    if (path && (config_file_exists(path) ? load_file(loader, path, loader->workspace, TRUSTED)
+    if (path && (config_file_exists(path) ? load_file(loader, path, loader->workspace, TRUSTED, false)
                                           : warn_if_locked(loader, path)) < 0)
         return -1;
     if (options->config_path &&
         (config_locate(loader->arena, options->cwd, options->config_path, &path, loader->err) < 0 ||
-         load_file(loader, path, loader->workspace, NAMED_BY_OPTION) < 0))
+         load_file(loader, path, loader->workspace, NAMED_BY_OPTION, false) < 0))
         return -1;
     if ((extra && load_extra_files(loader, extra) < 0) || (has_usual && load_project_files(loader) < 0))
         return -1;
     if (!extra || !extra->object)
         return 0;
 
-    AUTO_DOCUMENT struct document document = { .path = "the client's config" };
-    value_add_to(&document.stored, extra->object);
-    if (document_parse(&document, loader->err) < 0)
-        return -1;
-    return apply(loader, &document, loader->workspace, TRUST_CURRENT, false);
+    AUTO_TEXT struct text json = { 0 };
+    value_add_to(&json, extra->object);
+    return json.failed ? error_no_memory(loader->err)
+                       : loader_add_text(loader, "the client's config", text_string(&json));
 }
 
 static int add_lists(struct loader *loader, const struct settings *options)

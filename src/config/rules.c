@@ -50,10 +50,25 @@ static bool has_other_spelling(const char *path)
     return path_flip_case(flipped + (path_basename(path) - path)) && file_type_at(AT_FDCWD, flipped) != FILE_ABSENT;
 }
 
+/* Of a tree that the mode does not open, the mode's own roots inside it remain. */
+static int add_usual_roots_within(struct builder *builder, const struct resolved *where, struct rule rule)
+{
+    if (rule.pattern || where->links.count)
+        return 0;
+    EACH(root, builder->usual->rules)
+        if ((*root)->level == LEVEL_WRITE && !rule_is_system(*root) && path_within((*root)->path, where->path) &&
+            (builder_remember(builder, &builder->plantable, (*root)->path) < 0 ||
+             builder_add(builder, &(struct resolved){ (*root)->path, .type = (*root)->type }, **root) < 0))
+            return -1;
+    return 0;
+}
+
 static int add_resolved(struct expansion *expansion, const struct resolved *where, struct rule rule)
 {
     struct builder *builder = expansion->builder;
 
+    if (rule.is_clipped && policy_decide(builder->usual, where->path).level != LEVEL_WRITE)
+        return add_usual_roots_within(builder, where, rule);
     if ((rule.level == LEVEL_WRITE || rule.is_suspended) && !where->links.count && !rule.pattern &&
         where->type != FILE_REGULAR && builder_remember(builder, &builder->plantable, where->path) < 0)
         return -1;
@@ -150,6 +165,7 @@ static struct rule rule_for(const struct builder *builder, const struct rule_set
         .unhides = setting->traits & TRAIT_UNHIDES,
         .is_suspended = is_demoted,
         .may_lapse = setting->traits & TRAIT_APPROVED,
+        .is_clipped = setting->traits & TRAIT_CLIPPED && builder->usual,
         .yields = setting->traits & TRAIT_YIELDS,
     };
 }

@@ -27,6 +27,7 @@ enum rule_trait {
     TRAIT_ROOT = 1 << 4,      /* It stands in for the workspace, so it is writable only in workspace-write. */
     TRAIT_LITERAL = 1 << 5,   /* It is no pattern. */
     TRAIT_APPROVED = 1 << 6,  /* A canonical path. It lapses if a symlink has since come into it. */
+    TRAIT_CLIPPED = 1 << 7,   /* It allows writing only where the mode alone would. */
 };
 
 struct rule_setting {
@@ -69,9 +70,14 @@ struct settings {
     bool only_named_roots; /* Neither the workspace nor the temporary directories have a rule of their own. */
     bool shows_secrets;
     struct codex_settings codex;
+    struct {
+        bool is_present, is_read_only;
+    } block; /* The "sandbox" of Pi's settings, whether it is enabled or not. */
     enum network_setting network;
     rule_settings allow_sockets; /* With no level. */
     string_list guarded;         /* Absolute paths of configuration, and of programs that approve. */
+    string_list sealed;          /* Absolute paths that no rule and no approval makes writable. */
+    bool confines_children;      /* A harness's child agents have stricter settings. */
     /* A path that may be approved. The policy then has every guard that it would meet, and unhides nothing. */
     const char *candidate;
 
@@ -81,7 +87,8 @@ struct settings {
         bool strict, network;
     } waived;
 
-    string_list env; /* "K=V", or "K" to keep the caller's value. */
+    char **inherited_env; /* In place of the process's own, or NULL. */
+    string_list env;      /* "K=V", or "K" to keep the caller's value. */
     string_list unset_env;
     bool clear_env;
     /* These two apply only under confinement. Without PATH, say, a shell would run a program from the workspace. */

@@ -46,6 +46,7 @@ struct rule {
     bool unhides;        /* It beats the user's hiding rules, those at its own path and dominant ones too. */
     bool may_lapse;      /* It was approved earlier, and is no reason to refuse a run if its path has gone. */
     bool is_suspended;   /* It allows writing in another mode. */
+    bool is_clipped;     /* It allows only what the mode alone would. */
     bool yields;         /* It does not apply where its own file unhides. */
 };
 

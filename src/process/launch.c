@@ -123,6 +123,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     const struct plan *plan = &launch->plan;
     const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(plan);
     bool in_english = request->settings->wants_plain_errors && plan->lost & LOSS_BIT(LOSS_DENIAL_RECORDS);
+    char **inherited = request->settings->inherited_env ? request->settings->inherited_env : environ;
     char **envp;
 
     *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
@@ -130,7 +131,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     if (plan->supervised && check_descriptors(launch, err) < 0)
         return -1;
     if (request->command &&
-        (config_make_environment(request->settings, plan->policy, environ, in_english, &envp, err) < 0 ||
+        (config_make_environment(request->settings, plan->policy, inherited, in_english, &envp, err) < 0 ||
          program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
         return -1;
     if ((plan->scratch_on_host && make_scratch(launch, err) < 0) ||

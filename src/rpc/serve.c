@@ -76,14 +76,34 @@ static int read_files(struct arena *arena, const json_t *files, struct extra_con
     return 0;
 }
 
+static int read_extra(struct arena *arena, const struct request *request, struct extra_config *extra,
+                      struct cordon_error *err)
+{
+    const json_t *guards = param(request, "guard");
+    const json_t *pi = param(request, "pi");
+
+    *extra = (struct extra_config){
+        .object = param(request, "config"),
+        .pi = { .is_wanted = pi, .trusts_project = json_is_true(json_object_get(pi, "trustsProject")) },
+    };
+    for (size_t i = 0; i < json_array_size(guards); i++) {
+        const char *path = value_string(json_array_get(guards, i));
+        if (!path || *path != '/')
+            return error_set(err, CORDON_E_USAGE, "an entry of \"guard\" has a bad value; give absolute paths");
+        if (string_list_add(arena, &extra->guarded, path) < 0)
+            return error_no_memory(err);
+    }
+    return read_files(arena, param(request, "files"), extra, err);
+}
+
 static int open_top_agent(const struct request *request, struct agent **out, struct cordon_error *err)
 {
     AUTO_ARENA struct arena arena = { 0 };
     struct settings options = *request->server->options;
-    struct extra_config extra = { .object = param(request, "config") };
+    struct extra_config extra;
 
     options.workspace = text_param(request, "workspace", options.workspace);
-    if (read_files(&arena, param(request, "files"), &extra, err) < 0)
+    if (read_extra(&arena, request, &extra, err) < 0)
         return -1;
     return server_open_agent(request->server, &options, &extra, out, err);
 }
@@ -92,7 +112,8 @@ static int open_child(const struct request *request, struct agent **out, struct 
 {
     struct agent *parent;
 
-    if (param(request, "workspace") || param(request, "config") || param(request, "files"))
+    if (param(request, "workspace") || param(request, "config") || param(request, "files") || param(request, "guard") ||
+        param(request, "pi"))
         return error_set(err, CORDON_E_USAGE,
                          "a child has its parent's workspace and configuration; give only \"parent\"");
     if (find_agent(request, "parent", &parent, err) < 0)
@@ -107,6 +128,17 @@ static int open_agent(struct request *request, struct cordon_error *err)
     if ((param(request, "parent") ? open_child : open_top_agent)(request, &agent, err) < 0)
         return -1;
     return answer(request, json_pack("{sI}", "agent", (json_int_t)request->server->last_agent_id), err);
+}
+
+static int configure_agent(struct request *request, struct cordon_error *err)
+{
+    AUTO_ARENA struct arena arena = { 0 };
+    struct extra_config extra;
+
+    if (read_extra(&arena, request, &extra, err) < 0 ||
+        agent_configure(request->agent, request->server->options, &extra, err) < 0)
+        return -1;
+    return answer(request, json_object(), err);
 }
 
 static int close_agent(struct request *request, struct cordon_error *err)
@@ -183,6 +215,7 @@ static int begin(const struct request *request, const struct tool *tool, json_t 
         .arguments = arguments,
         .cwd = text_param(request, "cwd", NULL),
         .env = param(request, "env"),
+        .inherited = param(request, "inherit"),
         .streams = json_is_true(param(request, "stream")),
     };
 
@@ -229,28 +262,20 @@ static int cancel(struct request *request, struct cordon_error *err)
     return answer(request, json_object(), err);
 }
 
-#define AGENT                                                                                                          \
-    {                                                                                                                  \
-        "agent", INTEGER, true                                                                                         \
-    }
-#define SETTING                                                                                                        \
-    { "cwd", STRING, false },                                                                                          \
-    {                                                                                                                  \
-        "env", OBJECT, false                                                                                           \
-    }
+/* clang-format off */
+#define AGENT { "agent", INTEGER, true }
+#define SETTING { "cwd", STRING, false }, { "env", OBJECT, false }, { "inherit", OBJECT, false }
+#define CONFIGURATION { "files", LIST, false }, { "config", OBJECT, false }, { "guard", LIST, false }, { "pi", OBJECT, false }
+/* clang-format on */
 
 static const struct method {
     const char *name;
     int (*run)(struct request *request, struct cordon_error *err);
-    struct field fields[7];
+    struct field fields[8];
 } methods[] = {
     { "initialize", initialize, { { "protocolVersion", INTEGER, true }, { "capabilities", OBJECT, false } } },
-    { "agent/open",
-      open_agent,
-      { { "parent", INTEGER, false },
-        { "workspace", STRING, false },
-        { "files", LIST, false },
-        { "config", OBJECT, false } } },
+    { "agent/open", open_agent, { { "parent", INTEGER, false }, { "workspace", STRING, false }, CONFIGURATION } },
+    { "agent/configure", configure_agent, { AGENT, CONFIGURATION } },
     { "agent/close", close_agent, { AGENT } },
     { "agent/status", give_status, { AGENT } },
     { "agent/setMode", set_mode, { AGENT, { "mode", STRING, true } } },
@@ -266,6 +291,8 @@ static const struct method {
       { AGENT, { "name", STRING, true }, { "arguments", OBJECT, true }, { "stream", BOOLEAN, false }, SETTING } },
     { "file/read", call_own_tool, { AGENT, SETTING } },
     { "file/write", call_own_tool, { AGENT, SETTING } },
+    { "file/edit", call_own_tool, { AGENT, SETTING } },
+    { "file/list", call_own_tool, { AGENT, SETTING } },
     { "process/spawn", call_own_tool, { AGENT, SETTING } },
     { "process/write", write_input, { { "call", ID, true }, { "data", STRING, false }, { "end", BOOLEAN, false } } },
     { "cancel", cancel, { { "call", ID, true } } },
@@ -302,9 +329,10 @@ static int refuse_unknown(const struct request *request, const struct method *me
 
     json_object_foreach(request->params, name, value) {
         struct nearest nearest = { .typed = name, .takes_any = true };
-        for (const struct field *field = method->fields; field->name; field++)
+        const struct field *field = method->fields;
+        for (; field->name && !text_equal(field->name, name); field++)
             spelling_consider(&nearest, field->name);
-        if (nearest.distance)
+        if (!field->name)
             return error_set(err, CORDON_E_USAGE, "%s: unknown parameter \"%s\"; did you mean \"%s\"?", method->name,
                              name, nearest.word);
     }
@@ -319,7 +347,8 @@ static int run(struct request *request, const struct method *method, struct cord
         if (check_field(request, field, err) < 0 ||
             (text_equal(field->name, "agent") && find_agent(request, "agent", &request->agent, err) < 0))
             return -1;
-    return method->run == open_agent && refuse_unknown(request, method, err) < 0 ? -1 : method->run(request, err);
+    bool configures = method->run == open_agent || method->run == configure_agent;
+    return configures && refuse_unknown(request, method, err) < 0 ? -1 : method->run(request, err);
 }
 
 static void on_request(struct server *server, json_t *id, const char *name, json_t *params)
