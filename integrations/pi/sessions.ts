@@ -1,0 +1,82 @@
+// Gives each of Pi's sessions an agent. Pi does not say which session made another, so the first one leads.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Family, isLive } from "./family.ts";
+import type { Agent } from "./protocol.ts";
+import { connectToParent, inheritedLink, listenForChildren } from "./relay.ts";
+
+const KEY = Symbol.for("cordon.pi.sessions.1");
+
+interface Member {
+  ctx: ExtensionContext;
+  agent: Promise<Agent>;
+}
+
+export class Sessions {
+  readonly family = new Family();
+  private readonly members = new Map<object, Member>();
+  private parentLink = inheritedLink();
+  private isListening = false;
+
+  /** A reload evaluates every module again, so the one instance is kept outside them. */
+  static shared(): Sessions {
+    return ((globalThis as { [KEY]?: Sessions })[KEY] ??= new Sessions());
+  }
+
+  /** A session without the extension has no events, so it cannot lead. */
+  agentOf(ctx: ExtensionContext, mayLead = true): Promise<Agent> {
+    const known = this.members.get(ctx.sessionManager);
+
+    if (known && isLive(known.ctx)) return known.agent;
+    for (const [key, member] of this.members) if (!isLive(member.ctx)) this.remove(key);
+    const agent = this.choose(ctx, mayLead);
+    this.members.set(ctx.sessionManager, { ctx, agent });
+    return agent;
+  }
+
+  leads(ctx: ExtensionContext): boolean {
+    return isLive(this.family.lead) && this.family.lead.sessionManager === ctx.sessionManager;
+  }
+
+  leave(ctx: ExtensionContext, endsSessionRules: boolean): void {
+    if (this.leads(ctx)) {
+      this.family.lead = undefined;
+      this.family.renew(endsSessionRules);
+    }
+    this.remove(ctx.sessionManager);
+  }
+
+  private remove(key: object): void {
+    this.members.get(key)?.agent.then(
+      (agent) => agent.close(),
+      () => undefined,
+    );
+    this.members.delete(key);
+  }
+
+  private async choose(ctx: ExtensionContext, mayLead: boolean): Promise<Agent> {
+    const { family } = this;
+
+    if (this.parentLink) {
+      try {
+        return await connectToParent(this.parentLink);
+      } catch (error) {
+        // A terminal multiplexer may have kept the variable of a Pi that ended long ago.
+        if (ctx.mode !== "tui") throw error;
+        this.parentLink = undefined;
+      }
+    }
+    const { lead } = family;
+    if (!mayLead || (isLive(lead) && (lead.hasUI || !ctx.hasUI))) return family.childAgent();
+    // Another extension may have made a child before Pi told this one of the user's own session.
+    if (isLive(lead)) this.members.set(lead.sessionManager, { ctx: lead, agent: Promise.resolve(family.childAgent()) });
+    family.renew(lead !== undefined);
+    family.lead = ctx;
+    if (!this.isListening)
+      listenForChildren(
+        () => family.childAgent(),
+        (error) => family.notify(error.message),
+      );
+    this.isListening = true;
+    return family.topAgent();
+  }
+}
