@@ -12,6 +12,7 @@ from pathlib import Path
 
 import denials
 import memory
+import pi
 import scale
 import serve
 import start
@@ -29,6 +30,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Setting], str], int]] = {
     "work": (work.measure, 15),
     "denials": (denials.measure, 1),
     "serve": (serve.measure, 300),
+    "pi": (pi.measure, 150),
 }
 
 

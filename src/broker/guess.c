@@ -6,7 +6,7 @@
 #include "base/resolve.h"
 #include "policy/grant.h"
 
-enum { MAX_GUESSES = 16 };
+enum { MAX_GUESSES = 16, MAX_WORDS = 256 };
 enum meaning { REFUSAL, ABSENCE, NO_NETWORK };
 
 static const struct phrase {
@@ -69,10 +69,22 @@ static char *field_before(char *line, const struct phrase *phrase)
     return *line == '/' && !start ? line : absolute && (!start || *start != '/') ? absolute + 1 : start;
 }
 
+/* Returns whether the path is hidden, and so could have been read outside. */
+static bool describe(const struct policy *policy, const struct resolved *where, struct denial *out)
+{
+    struct verdict verdict = policy_decide(policy, where->path);
+    char grant[PATH_MAX];
+
+    out->op = verdict.level == LEVEL_HIDE ? DENIED_READ : DENIED_WRITE;
+    out->path = where->path;
+    out->rule_name = verdict.rule->source;
+    out->grant = grant_for(policy, where->path, verdict.rule, grant) ? arena_strdup(policy->arena, grant) : NULL;
+    return verdict.level == LEVEL_HIDE && !rule_is_system(verdict.rule) && where->type != FILE_ABSENT;
+}
+
 static bool guess(const struct policy *policy, char *line, bool with_changes, struct denial *out)
 {
     const struct phrase *phrase = find_phrase(line);
-    char grant[PATH_MAX];
     struct resolved where;
 
     if (!phrase)
@@ -87,14 +99,8 @@ static bool guess(const struct policy *policy, char *line, bool with_changes, st
     if (!named || resolve_path(policy->arena, policy->cwd, named, &where) < 0)
         return with_changes && phrase->meaning == REFUSAL;
 
-    struct verdict verdict = policy_decide(policy, where.path);
-    out->op = verdict.level == LEVEL_HIDE ? DENIED_READ : DENIED_WRITE;
-    out->path = where.path;
-    out->rule_name = verdict.rule->source;
-    out->grant = grant_for(policy, where.path, verdict.rule, grant) ? arena_strdup(policy->arena, grant) : NULL;
-    if (verdict.level == LEVEL_HIDE)
-        return !rule_is_system(verdict.rule) && where.type != FILE_ABSENT;
-    return with_changes && phrase->meaning == REFUSAL && verdict.level < LEVEL_WRITE;
+    return describe(policy, &where, out) ||
+           (with_changes && phrase->meaning == REFUSAL && policy_decide(policy, where.path).level == LEVEL_READ);
 }
 
 static bool is_listed(const denial_list *list, const struct denial *denial)
@@ -116,6 +122,41 @@ void guess_denials(const struct policy *policy, const char *errors, bool with_ch
     for (char *line; count < MAX_GUESSES && (line = strsep(&rest, "\n"));) {
         if (guess(policy, line, with_changes, &denial) && !is_listed(out, &denial) &&
             (added = LIST_ADD(policy->arena, *out))) {
+            *added = denial;
+            count++;
+        }
+    }
+}
+
+static const char *after_home(const char *word)
+{
+    static const char *const spellings[] = { "~/", "$HOME/", "${HOME}/" };
+
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (text_starts_with(word, spellings[i]))
+            return word + strlen(spellings[i]);
+    return NULL;
+}
+
+void guess_hidden_reads(const struct policy *policy, const char *text, denial_list *out)
+{
+    char *rest = arena_strdup(policy->arena, text);
+    int words = 0;
+    int count = 0;
+
+    for (char *word; words < MAX_WORDS && count < MAX_GUESSES && (word = strsep(&rest, " \t\r\n'\"`:;,=<>|&()"));) {
+        const char *in_home = policy->homes.count ? after_home(word) : NULL;
+        struct denial denial = { .detail = "named by the command" };
+        struct denial *added;
+        struct resolved where;
+
+        /* Other words are too often not meant as paths. */
+        if (!strpbrk(word, "/.") || !word[strspn(word, "/.")])
+            continue;
+        words++;
+        if (resolve_path(policy->arena, in_home ? policy->homes.items[0] : policy->cwd, in_home ? in_home : word,
+                         &where) == 0 &&
+            describe(policy, &where, &denial) && !is_listed(out, &denial) && (added = LIST_ADD(policy->arena, *out))) {
             *added = denial;
             count++;
         }

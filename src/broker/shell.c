@@ -38,9 +38,13 @@ static void record_denials(struct task *task, const struct run_log *log)
     struct cordon_error err;
     struct policy *policy;
 
-    if (log->code != 0 && task->mode != MODE_FULL_ACCESS && guess_is_possible(errors) &&
-        agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) == 0)
-        guess_denials(policy, errors, log->lost & LOSS_BIT(LOSS_DENIAL_RECORDS), &denials);
+    if (log->code != 0 && !task->is_cancelled && task->mode != MODE_FULL_ACCESS &&
+        agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) == 0) {
+        if (guess_is_possible(errors))
+            guess_denials(policy, errors, log->lost & LOSS_BIT(LOSS_DENIAL_RECORDS), &denials);
+        guess_hidden_reads(policy, value_string_at(task->attempt.arguments, "command"), &denials);
+        guess_hidden_reads(policy, errors, &denials);
+    }
     task_record(task, log, (struct record){ .denials = denials });
 }
 

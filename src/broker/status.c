@@ -1,4 +1,6 @@
 /* What is in force for an agent, as a harness shows it. */
+#include <string.h>
+
 #include "broker/task.h"
 #include "config/config.h"
 #include "policy/grant.h"
@@ -14,14 +16,24 @@ static json_t *list_files(const struct settings *settings)
     return list;
 }
 
+static json_t *source_of(const struct rule_setting *rule)
+{
+    AUTO_TEXT struct text source = { 0 };
+
+    text_add(&source, rule->source ? rule->source : "option");
+    if (rule->file && !strstr(text_string(&source), rule->file))
+        text_printf(&source, ", and saved in %s", rule->file);
+    text_add(&source, rule->traits & TRAIT_CLIPPED ? ", where pi-sandbox allows it too" : "");
+    return value_from_text(&source);
+}
+
 static json_t *list_rules(const struct settings *settings)
 {
     json_t *list = json_array();
 
     EACH(rule, settings->rules)
         json_array_append_new(list, json_pack("{ss so so}", "level", level_name(rule->level), "path",
-                                              value_from_string(rule->text), "source",
-                                              value_from_string(rule->source ? rule->source : "option")));
+                                              value_from_string(rule->text), "source", source_of(rule)));
     return list;
 }
 
