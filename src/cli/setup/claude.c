@@ -2,6 +2,7 @@
 #include "cli/claude/claude.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@
 #include "cli/setup/receipts.h"
 #include "config/places.h"
 
-#define PREFIX "env.CLAUDE_CODE_SHELL_PREFIX"
+#define PREFIX_VARIABLE "CLAUDE_CODE_SHELL_PREFIX"
+#define PREFIX "env." PREFIX_VARIABLE
 #define HOOKS "hooks.PreToolUse"
 #define NETWORK "network"
 #define LAUNCHER_FILE "cordon-launcher"
@@ -94,11 +96,14 @@ static int give_back(struct json_file *file, const char *place)
     return was ? json_file_set_text(file, place, was) : json_file_delete(file, place);
 }
 
+static bool is_our_prefix(const char *prefix)
+{
+    return prefix && text_starts_with(path_basename(prefix), LAUNCHER_FILE);
+}
+
 static bool has_our_prefix(const struct json_file *settings)
 {
-    const char *prefix = value_string(json_file_get(settings, PREFIX));
-
-    return prefix && text_starts_with(path_basename(prefix), LAUNCHER_FILE);
+    return is_our_prefix(value_string(json_file_get(settings, PREFIX)));
 }
 
 static int confirm_prefix(struct setup *setup, const struct json_file *settings, const char *other)
@@ -238,6 +243,10 @@ int setup_claude(struct setup *setup)
               setup->has_changed ? "Claude Code uses cordon from its next start"
                                  : "Nothing to change: Claude Code uses cordon",
               has_network ? "on" : "off");
+    const char *exported = getenv(PREFIX_VARIABLE);
+    if (exported && *exported && !is_our_prefix(exported))
+        setup_say("Your environment sets " PREFIX_VARIABLE " to %s. Claude Code takes only one prefix; unset that one.",
+                  exported);
     return 0;
 }
 

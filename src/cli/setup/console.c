@@ -31,8 +31,8 @@ static bool read_word(char *word, size_t size)
     char byte = 0;
 
     while (length < size - 1 && read(STDIN_FILENO, &byte, 1) == 1 && byte != '\n')
-        if (!strchr(" \t\r", byte) || !byte)
-            word[length++] = byte ? byte : '?';
+        if (!strchr(" \t\r", byte))
+            word[length++] = byte;
     word[length] = '\0';
     return length > 0 || byte == '\n';
 }

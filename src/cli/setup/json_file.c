@@ -33,9 +33,9 @@ int json_file_open(struct setup *setup, const char *path, enum json_dialect dial
     document->path = path;
     text_append(&document->stored, file->stored.bytes, file->stored.length);
     file->notes = receipts_for(setup, path);
-    if (document->stored.failed || !file->notes)
+    if (document->stored.failed)
         return no_memory(file);
-    if (document_parse(document, setup->err) < 0)
+    if (!file->notes || document_parse(document, setup->err) < 0)
         return -1;
     if (dialect == DIALECT_CORDON)
         return 0;

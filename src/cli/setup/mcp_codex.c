@@ -21,9 +21,7 @@ struct codex {
 static int open_codex(struct setup *setup, const char *path, struct codex *codex)
 {
     *codex = (struct codex){ .setup = setup, .notes = receipts_for(setup, path) };
-    if (!codex->notes)
-        return error_no_memory(setup->err);
-    if (user_file_read(setup, path, &codex->file) < 0)
+    if (!codex->notes || user_file_read(setup, path, &codex->file) < 0)
         return -1;
     codex->line_end = strstr(codex->file.bytes, "\r\n") ? "\r\n" : "\n";
     return toml_scan(setup->arena, path, codex->file.bytes, codex->file.length, &codex->statements, setup->err);

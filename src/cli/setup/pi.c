@@ -48,8 +48,7 @@ static int open_pi(struct pi *pi)
         json_file_open(setup, settings, DIALECT_STRICT, &pi->settings) < 0)
         return -1;
     pi->moves = receipts_for(setup, pi->agent);
-    return pi->moves ? pi_survey(setup, pi->agent, pi->settings.document.root, &pi->found)
-                     : error_no_memory(setup->err);
+    return pi->moves ? pi_survey(setup, pi->agent, pi->settings.document.root, &pi->found) : -1;
 }
 
 static const struct sandbox *find(const struct pi *pi, bool is_cordon)

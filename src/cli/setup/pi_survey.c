@@ -83,8 +83,8 @@ static enum kind kind_of_path(struct arena *arena, const char *path)
         if (!has_file(real, "package.json"))
             path_pop(real);
     }
-    if (fnmatch("*/integrations/pi", real, 0) == 0 && kind_of_package(arena, real) == KIND_OTHER)
-        real[strlen(real) - strlen("/integrations/pi")] = '\0';
+    if (fnmatch("*/extensions/" PI_FOLDER, real, 0) == 0 && pi_folder_is_ours(real))
+        return KIND_OTHER;
     enum kind kind = kind_of_package(arena, real);
     return kind ? kind : kind_of_name(name, strlen(name) - (fnmatch("*.[jt]s", name, 0) == 0 ? 3 : 0));
 }
@@ -170,19 +170,28 @@ static int survey_folder(struct setup *setup, const char *folder, sandboxes *fou
     return 0;
 }
 
+/* cordon's package has one extension, so that is the one which an exclusion means. */
+static bool is_filtered_out(enum kind kind, const json_t *filter)
+{
+    const char *first = value_string(json_array_get(filter, 0));
+
+    return json_is_array(filter) &&
+           (!json_array_size(filter) || (kind == KIND_CORDON && first && (*first == '-' || *first == '!')));
+}
+
 static int survey_list(struct setup *setup, const char *base, const json_t *settings, const char *key, sandboxes *found)
 {
     const json_t *list = json_object_get(settings, key);
 
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *entry = json_array_get(list, i);
-        const json_t *filter = json_object_get(entry, "extensions");
         const char *source = json_is_object(entry) ? value_string_at(entry, "source") : value_string(entry);
 
-        /* These switch extensions off, or on again. */
-        if (!source || strchr("!+-", *source) || (json_is_array(filter) && !json_array_size(filter)))
+        if (!source || strchr("!+-", *source)) /* These switch extensions off, or on again. */
             continue;
         enum kind kind = kind_of_source(setup->arena, base, source);
+        if (is_filtered_out(kind, json_object_get(entry, "extensions")))
+            continue;
         if (add(setup, found, kind, (struct sandbox){ .name = source, .list = key, .index = i }) < 0 ||
             (!kind && text_equal(key, "extensions") &&
              survey_folder(setup, local_path(setup->arena, base, source), found) < 0))

@@ -30,55 +30,75 @@ static bool is_well_formed(json_t *stored)
     return json_is_object(files) && json_integer_value(json_object_get(stored, "version")) == VERSION;
 }
 
-int receipts_load(struct setup *setup)
+/* Gives a new reference, or NULL. */
+static json_t *read_stored(struct setup *setup, const char *path)
 {
-    const char *path;
+    bool exists = file_type_at(AT_FDCWD, path) != FILE_ABSENT;
+    json_auto_t *stored = exists ? json_load_file(path, 0, NULL) : json_pack("{si s{}}", "version", VERSION, "files");
 
-    if (locate(setup, &path) < 0)
-        return -1;
-    if (file_type_at(AT_FDCWD, path) == FILE_ABSENT) {
-        setup->receipts = json_object();
-        return setup->receipts ? 0 : error_no_memory(setup->err);
-    }
-    json_auto_t *stored = json_load_file(path, 0, NULL);
-    if (!is_well_formed(stored))
-        return error_set(setup->err, CORDON_E_STATE,
-                         "%s is unreadable, damaged or from a newer cordon; use that cordon, or remove the file", path);
-    setup->receipts = json_incref(json_object_get(stored, "files"));
-    return 0;
+    if (is_well_formed(stored))
+        return json_incref(stored);
+    error_format(setup->err, CORDON_E_STATE, 0,
+                 "%s is unreadable, damaged or from a newer cordon; use that cordon, or remove the file", path);
+    return NULL;
 }
 
 json_t *receipts_for(struct setup *setup, const char *path)
 {
-    if (!json_object_get(setup->receipts, path))
-        json_object_set_new(setup->receipts, path, json_object());
+    json_t *notes = json_object_get(setup->receipts, path);
+    const char *own_path;
+
+    if (notes)
+        return notes;
+    json_auto_t *stored = locate(setup, &own_path) < 0 ? NULL : read_stored(setup, own_path);
+    if (!stored)
+        return NULL;
+    notes = json_object_get(json_object_get(stored, "files"), path);
+    if (!setup->receipts)
+        setup->receipts = json_object();
+    if (json_object_set_new(setup->receipts, path, notes ? json_incref(notes) : json_object()) < 0)
+        (void)error_no_memory(setup->err);
     return json_object_get(setup->receipts, path);
+}
+
+/* Another set-up may have stored its own meanwhile. Returns whether this one's differ from those stored, or -1. */
+static int merge(struct setup *setup, json_t *files)
+{
+    bool differs = false;
+    const char *path;
+    json_t *notes;
+
+    json_object_foreach(setup->receipts, path, notes) {
+        if (!json_object_size(notes)) {
+            differs |= json_object_del(files, path) == 0;
+            continue;
+        }
+        differs |= !json_equal(notes, json_object_get(files, path));
+        if (json_object_set(files, path, notes) < 0)
+            return error_no_memory(setup->err);
+    }
+    return differs;
 }
 
 int receipts_save(struct setup *setup)
 {
     AUTO_TEXT struct text content = { 0 };
-    json_auto_t *stored = json_pack("{si s{}}", "version", VERSION, "files");
-    json_t *files = json_object_get(stored, "files");
-    const char *path, *name;
-    json_t *notes;
+    const char *path;
 
-    json_object_foreach(setup->receipts, name, notes)
-        if (json_object_size(notes) && json_object_set(files, name, notes) < 0)
-            return error_no_memory(setup->err);
     if (locate(setup, &path) < 0)
         return -1;
-    if (!json_object_size(files)) {
-        unlink(path);
-        return 0;
-    }
-    json_auto_t *before = json_load_file(path, 0, NULL);
-    if (json_equal(before, stored))
-        return 0;
+    AUTO_CLOSE int lock = store_lock(path);
+    if (lock < 0 && errno != ENOENT)
+        return error_from_errno(setup->err, CORDON_E_STATE, "cannot open the directory of %s", path);
+    json_auto_t *stored = read_stored(setup, path);
+    json_t *files = json_object_get(stored, "files");
+    int differs = stored ? merge(setup, files) : -1;
+    if (differs <= 0)
+        return differs;
     value_add_to(&content, stored);
     text_add(&content, "\n");
-    AUTO_CLOSE int lock = store_make_parents(path) < 0 ? -1 : store_lock(path);
-    return lock < 0 || store_replace(path, &content, 0600) < 0
-               ? error_from_errno(setup->err, CORDON_E_STATE, "cannot write %s", path)
-               : 0;
+    if (json_object_size(files) ? store_make_parents(path) < 0 || store_replace(path, &content, 0600) < 0
+                                : unlink(path) < 0)
+        return error_from_errno(setup->err, CORDON_E_STATE, "cannot write %s", path);
+    return 0;
 }

@@ -6,9 +6,7 @@
 
 #include "cli/setup/setup.h"
 
-int receipts_load(struct setup *setup);
+/* An object of strings that `setup` owns, or NULL with the error filled in. */
+json_t *receipts_for(struct setup *setup, const char *path);
 /* Due before a file is changed, and after it is given back. */
 int receipts_save(struct setup *setup);
-
-/* An object of strings, or NULL if memory runs out. The receipts own it. */
-json_t *receipts_for(struct setup *setup, const char *path);

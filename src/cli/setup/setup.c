@@ -7,7 +7,6 @@
 
 #include "base/path.h"
 #include "cli/cli.h"
-#include "cli/setup/receipts.h"
 #include "config/places.h"
 
 static const struct agent {
@@ -94,7 +93,7 @@ static int run(struct setup *setup)
             agent = &agents[i];
     if (!agent)
         return error_set(setup->err, CORDON_E_USAGE, "there is no set-up for '%s'; give pi, claude or mcp", name);
-    if (check_usage(agent, invocation, setup->err) < 0 || find_program(setup) < 0 || receipts_load(setup) < 0)
+    if (check_usage(agent, invocation, setup->err) < 0 || find_program(setup) < 0)
         return -1;
     return invocation->remove ? agent->remove(setup) : agent->install(setup);
 }

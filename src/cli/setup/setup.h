@@ -8,7 +8,7 @@ struct setup {
     struct arena *arena;
     const struct invocation *invocation;
     const char *program; /* This one, by its absolute path. */
-    json_t *receipts;
+    json_t *receipts;    /* Of the files that this run has opened. */
     bool has_changed;
     struct cordon_error *err;
 };

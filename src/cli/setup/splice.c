@@ -185,6 +185,12 @@ void splice_add(const struct document *document, struct item container, const ch
     out->failed |= lead.failed;
 }
 
+/* Whether `next` could become part of the comment that ends at `end`, if it came straight after. */
+static bool would_comment_out(const char *end, char next)
+{
+    return !strchr("\r\n", next) && !(strchr("]}", next) && text_starts_with(end - 2, "*/"));
+}
+
 void splice_delete(const struct document *document, struct item item, struct text *out)
 {
     const char *text = text_string(&document->text);
@@ -197,8 +203,7 @@ void splice_delete(const struct document *document, struct item item, struct tex
     if (plain[after] != ',' && text[skip_blank(text, item.end)] == ',')
         after = skip_blank(text, item.end); /* A trailing comma. */
     bool takes_next_comma = text[after] == ',';
-    /* Without the line break, what follows would be part of a comment. */
-    if (from > before + 1 && !strchr("\r\n", text[takes_next_comma ? after + 1 : item.end]))
+    if (from > before + 1 && would_comment_out(text + from, text[takes_next_comma ? after + 1 : item.end]))
         from = item.start;
     if (!takes_next_comma && plain[before] == ',') {
         text_append(out, text, before);

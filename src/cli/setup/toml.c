@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 #define BARE "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+#define WORD BARE "+.:"
 enum { MAX_DEPTH = 64 };
 
 static const char *skip_spaces(const char *at)
@@ -60,13 +61,13 @@ static const char *skip_assignment(const char *at, struct text *key)
 static const char *skip_word(const char *at)
 {
     static const char *const words[] = { "true", "false", "inf", "nan" };
-    size_t length = strspn(at, BARE "+.: ");
+    size_t length = strspn(at, WORD);
 
     for (size_t i = 0; i < COUNT_OF(words); i++)
         if (text_starts_with(at, words[i]))
             return at + strlen(words[i]);
-    while (length > 0 && at[length - 1] == ' ')
-        length--;
+    if (length == strlen("1999-12-31") && at[4] == '-' && at[length] == ' ' && strspn(at + length + 1, WORD))
+        length += 1 + strspn(at + length + 1, WORD);
     return length && strchr("0123456789+-", *at) ? at + length : NULL;
 }
 
