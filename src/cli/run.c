@@ -4,6 +4,7 @@
 
 #include "cli/ask.h"
 #include "cli/cli.h"
+#include "cli/codex/helper.h"
 #include "cli/notice.h"
 #include "cli/summary.h"
 #include "process/report.h"
@@ -41,7 +42,7 @@ static int fail(struct run *run, const struct cordon_error *err, int status)
     report_error(run->report_fd, err);
     if (status != EXIT_CORDON_FAILED || run->report_fd < 0 || !run->settings.errors_to_report)
         cli_fail(err);
-    return status;
+    return run->settings.codex.is_helper && status != EXIT_KILLED ? EXIT_HELPER_FAILED : status;
 }
 
 static void record(void *context, const struct denial *denial, bool granted)
@@ -119,7 +120,8 @@ static int see_through(struct run *run)
         return fail(run, &err, EXIT_CORDON_FAILED);
     EACH(warning, run->settings.warnings)
         report_config_warning(run->report_fd, *warning);
-    if (!run->settings.quiet)
+    /* Codex's helper shares its standard error with the command, so only a person is told. */
+    if (run->settings.codex.is_helper ? isatty(STDERR_FILENO) : !run->settings.quiet)
         notice_new_losses(&run->launch.plan);
     launch_release(&run->launch);
 

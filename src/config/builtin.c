@@ -69,9 +69,12 @@ static const struct home_path secrets[] = {
 
 static const char *const public_ssh_files[] = { "*.pub", "known_hosts", "config" };
 
-static const struct home_path settings_of_tools[] = {
+static const struct home_path own_settings[] = {
     { ".config/cordon", "XDG_CONFIG_HOME", "cordon" },
     { ".local/state/cordon", "XDG_STATE_HOME", "cordon" },
+};
+
+static const struct home_path settings_of_agents[] = {
     { ".pi", "PI_CODING_AGENT_DIR", "." },
     { ".codex", "CODEX_HOME", "." },
     { ".claude", "CLAUDE_CONFIG_DIR", "." },
@@ -102,14 +105,16 @@ static int add_if_present(struct builder *builder, const char *base, const char 
 
 static int add_strict_system(struct builder *builder)
 {
-    for (size_t i = 0; i < COUNT_OF(strict_directories); i++)
+    bool is_shown = !builder->settings->codex.hides_system;
+
+    for (size_t i = 0; is_shown && i < COUNT_OF(strict_directories); i++)
         if (add_if_present(builder, "/", strict_directories[i], system_rule) < 0)
             return -1;
     for (size_t i = 0; geteuid() == 0 && i < COUNT_OF(system_secrets); i++)
         if (add_if_present(builder, "/etc", system_secrets[i], secret_rule) < 0)
             return -1;
     /* It is often a link into /run. */
-    return builder->policy->network ? add_if_present(builder, "/etc", "resolv.conf", system_rule) : 0;
+    return is_shown && builder->policy->network ? add_if_present(builder, "/etc", "resolv.conf", system_rule) : 0;
 }
 
 int builtin_add_system(struct builder *builder)
@@ -238,6 +243,8 @@ int builtin_guard_startup_files(struct builder *builder)
     const char *zsh = getenv("ZDOTDIR");
     struct resolved where;
 
+    if (builder->settings->codex.is_helper)
+        return 0;
     EACH(home, builder->policy->homes)
         if (guard_startup_files(builder, *home) < 0)
             return -1;
@@ -246,16 +253,30 @@ int builtin_guard_startup_files(struct builder *builder)
     return guard_startup_files(builder, where.path);
 }
 
-int builtin_add_guards(struct builder *builder)
+static int guard_settings(struct builder *builder, const struct home_path *paths, size_t count)
 {
     char buffer[PATH_MAX];
 
-    for (size_t i = 0; i < COUNT_OF(settings_of_tools); i++) {
+    for (size_t i = 0; i < count; i++) {
         EACH(home, builder->policy->homes)
-            if (builder_guard(builder, *home, settings_of_tools[i].path) < 0)
+            if (builder_guard(builder, *home, paths[i].path) < 0)
                 return -1;
-        if (moved_path(&settings_of_tools[i], buffer) && builder_guard(builder, "/", buffer) < 0)
+        if (moved_path(&paths[i], buffer) && builder_guard(builder, "/", buffer) < 0)
             return -1;
     }
-    return builtin_guard_startup_files(builder) < 0 ? -1 : builtin_guard_project(builder, builder->policy->workspace);
+    return 0;
+}
+
+int builtin_add_guards(struct builder *builder)
+{
+    const struct codex_settings *codex = &builder->settings->codex;
+
+    /* Codex's policy cannot know of cordon's own settings, which decide what later runs may do. */
+    if (codex->is_helper)
+        return codex->is_in_force ? guard_settings(builder, own_settings, COUNT_OF(own_settings)) : 0;
+    if (guard_settings(builder, own_settings, COUNT_OF(own_settings)) < 0 ||
+        guard_settings(builder, settings_of_agents, COUNT_OF(settings_of_agents)) < 0 ||
+        builtin_guard_startup_files(builder) < 0)
+        return -1;
+    return builtin_guard_project(builder, builder->policy->workspace);
 }

@@ -185,6 +185,8 @@ int git_add_guards(struct builder *builder, const char *directory)
 {
     char root[PATH_MAX];
 
+    if (builder->settings->codex.is_helper)
+        return 0;
     for (path_copy(root, directory);; path_pop(root)) {
         if (!repository_has(root, ".git", FILE_ABSENT)) {
             if (guard_work_tree(builder, root, 0) < 0)

@@ -88,7 +88,8 @@ static int show(struct plan *plan, const struct node *node, struct verdict verdi
         return 0;
     if (verdict.rule->kind == RULE_GIT_CONFIG && plan->deputy_guards)
         return 0;
-    if (wanted != view)
+    /* No device works on the mount around /dev, however writable that is. */
+    if (wanted != view || (writable && text_equal(node->path, "/dev")))
         return add_mount(plan, writable ? MOUNT_BIND_WRITE : MOUNT_BIND_READ, node, view, wanted);
     /* Without the deputy, only being a mount point keeps a directory from being moved away with what it protects. */
     if (writable && !plan->deputy_guards && node->protected_below)

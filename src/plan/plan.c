@@ -37,6 +37,8 @@ static int cannot_enforce(const struct audit *audit, enum loss loss, const char 
     lose_if(audit->plan, loss, true);
     if (audit->settings->best_effort)
         return 0;
+    if (audit->settings->codex.is_helper)
+        return error_set(audit->err, CORDON_E_UNENFORCEABLE, "%s cannot be enforced: %s", what, why);
     return error_set(audit->err, CORDON_E_UNENFORCEABLE,
                      "%s cannot be enforced: %s; or pass --best-effort to run anyway", what, why);
 }
@@ -242,13 +244,19 @@ static void name_mechanism_losses(struct plan *plan)
     lose_if(plan, LOSS_DENIAL_RECORDS, !plan->supervised);
 }
 
-static int check_cwd(const struct policy *policy, struct cordon_error *err)
+static int check_cwd(const struct audit *audit)
 {
+    const struct policy *policy = audit->plan->policy;
+    struct cordon_error *err = audit->err;
     struct verdict verdict = policy_decide(policy, policy->cwd);
     AUTO_TEXT struct text advice = { 0 };
 
     if (verdict.level != LEVEL_HIDE)
         return 0;
+    if (audit->settings->codex.is_helper)
+        return error_set(err, CORDON_E_CWD_NOT_ALLOWED,
+                         "the policy hides the working directory %s; change directory, or let the policy read it",
+                         policy->cwd);
     grant_add_advice(&advice, LEVEL_READ, verdict.rule, policy->cwd);
     return error_set(err, CORDON_E_CWD_NOT_ALLOWED, "the working directory %s is hidden (%s); change directory, or %s",
                      policy->cwd, verdict.rule->source, advice.failed ? "allow it" : advice.bytes);
@@ -259,7 +267,7 @@ static int plan_confinement(const struct audit *audit)
     const struct settings *settings = audit->settings;
     struct plan *plan = audit->plan;
 
-    if (choose_backend(settings, &plan->host, plan, audit->err) < 0 || check_cwd(plan->policy, audit->err) < 0)
+    if (choose_backend(settings, &plan->host, plan, audit->err) < 0 || check_cwd(audit) < 0)
         return -1;
     choose_mechanisms(settings, plan);
     name_mechanism_losses(plan);
@@ -270,6 +278,24 @@ static int plan_confinement(const struct audit *audit)
     if (plan->landlock_abi && plan_landlock(plan, settings->ask || settings->ask_command) < 0)
         return error_no_memory(audit->err);
     return 0;
+}
+
+/* Codex's helper has no report in which to name a loss, so one that breaks its policy stops the run. */
+static int audit_helper(const struct audit *audit)
+{
+    static const loss_set for_files =
+        LOSS_BIT(LOSS_METADATA) | LOSS_BIT(LOSS_TRUNCATION) | LOSS_BIT(LOSS_GUARDS) | LOSS_BIT(LOSS_ABSENT_GUARDS);
+    const struct plan *plan = audit->plan;
+    loss_set needed = (audit->settings->codex.is_in_force ? for_files : 0) |
+                      (plan->policy->network ? 0 : LOSS_BIT(LOSS_HOST_SOCKETS));
+    AUTO_TEXT struct text names = { 0 };
+
+    if (!(plan->lost & needed))
+        return 0;
+    loss_add_names(&names, plan->lost & needed);
+    return error_set(audit->err, CORDON_E_LOST,
+                     "the policy cannot be enforced, since this run would lack: %s; see `cordon doctor`",
+                     names.failed ? "protections" : names.bytes);
 }
 
 int plan_make(struct policy *policy, const struct settings *settings, const struct host *host, struct plan *out,
@@ -283,6 +309,8 @@ int plan_make(struct policy *policy, const struct settings *settings, const stru
         plan.network = NETWORK_HOST;
     }
     if ((policy->mode == MODE_FULL_ACCESS ? audit_full_access(&audit) : plan_confinement(&audit)) < 0)
+        return -1;
+    if (settings->codex.is_helper && audit_helper(&audit) < 0)
         return -1;
     if (settings->require && plan.lost) {
         AUTO_TEXT struct text names = { 0 };

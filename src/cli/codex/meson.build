@@ -1,1 +1,1 @@
-sources += files('helper.c')
+sources += files('arguments.c', 'helper.c')

@@ -3,13 +3,23 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
+
 struct builder;
 struct document;
 struct reading;
 struct settings;
 
+enum codex_generation { CODEX_SANDBOX_POLICY, CODEX_PERMISSION_PROFILE };
+
 struct codex_settings {
-    bool is_in_force;
+    bool is_in_force; /* Each writable root has Codex's guards. */
+    /* Set before reading. cordon stands in for Codex's helper, and adds no rules of its own to the policy. */
+    bool is_helper;
+    bool hides_system; /* With `strict`: not even the system's directories are there unless a rule names them. */
+    bool guards_aws;
+    enum codex_generation generation; /* Of the policy that was read last. */
+    string_list yielding_roots;       /* Canonical. These lift no guard that they lie in. */
 };
 
 bool codex_is_policy(const struct document *document);
