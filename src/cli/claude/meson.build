@@ -1,1 +1,16 @@
-sources += files('hook.c', 'shell.c')
+sources += files(
+  'call.c',
+  'confinement.c',
+  'cwd.c',
+  'directories.c',
+  'file_tools.c',
+  'hook.c',
+  'notes.c',
+  'origin.c',
+  'request.c',
+  'search.c',
+  'session.c',
+  'shell.c',
+  'skills.c',
+  'word.c',
+)
