@@ -105,7 +105,7 @@ static int await_job(struct run *run, struct cordon_error *err)
 }
 
 /* Unlike a server, this looks at a command that succeeded too: `cat KEY; echo done` hides its failure. */
-static void add_denials(struct run *run, struct text *notes)
+static void add_denials(struct run *run, const char *string, struct text *notes)
 {
     struct confinement *confinement = run->confinement;
     denial_list denials = { run->log.denials.items, run->log.denials.count, run->log.denials.count };
@@ -115,8 +115,14 @@ static void add_denials(struct run *run, struct text *notes)
     for (size_t i = 0; i < run->tail.length; i++)
         run->tail.bytes[i] = (char)(run->tail.bytes[i] ? run->tail.bytes[i] : ' ');
     const char *output = text_string(&run->tail);
-    if (guess_is_possible(output) && confinement_make_policy(confinement, &err) == 0)
-        guess_denials(confinement->policy, output, has_no_records && run->log.code, &denials);
+    const char *command = strstr(string, " && eval "); /* Claude Code's own part names files too. */
+    bool has_failed = run->log.has_started && run->log.code;
+    if ((has_failed || guess_is_possible(output)) && confinement_make_policy(confinement, &err) == 0)
+        guess_denials(confinement->policy, output, has_no_records && has_failed, &denials);
+    if (has_failed && confinement->policy) {
+        guess_hidden_reads(confinement->policy, command ? command : string, &denials);
+        guess_hidden_reads(confinement->policy, output, &denials);
+    }
     notes_add_denials(notes, confinement, &denials);
 }
 
@@ -146,7 +152,7 @@ static void conclude(struct run *run, const char *string)
     add_warnings(&run->log, &notes);
     if (strstr(string, REQUEST_COMMAND " ") && run->log.code)
         notes_add(&notes, "no request was approved. Make it again, as the whole command of a Bash call.");
-    add_denials(run, &notes);
+    add_denials(run, string, &notes);
     if (run->output_bytes > SHOWN_BYTES && notes_postpone(run->confinement->session, &notes, &err) < 0)
         notes_add_error(&notes, &err);
     if (notes.length && run->tail.length && run->tail.bytes[run->tail.length - 1] != '\n')

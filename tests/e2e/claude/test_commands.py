@@ -47,6 +47,7 @@ def test_commands_are_confined_and_denials_reach_the_model(box, claude):
 
         text = (yield bash("cat ~/.ssh/id_ed25519; true")).ok()
         assert SECRET not in text and f"`cordon request read {box.home}/.ssh/id_ed25519`" in notes(text)[0]
+        assert "request read" in notes((yield bash("cat ~/.ssh/id_ed25519 2>/dev/null")).error())[0]
         assert "cannot be approved: it is guarded" in notes((yield bash("touch .git/hooks/pre-commit")).error())[0]
         assert "`cordon request network`" in notes((yield bash(shell(server.client()))).error())[0]
         (yield bash("echo x > $O/file", dangerouslyDisableSandbox=True)).error()
@@ -73,6 +74,7 @@ def test_cd_persists_and_widens_nothing(box, claude, keys):
     def script():
         (yield bash("cd 'sub dir'")).ok()
         assert (yield bash("pwd")).ok() == str(sub)
+        assert notes((yield bash("exit 3")).error()) == []
         assert (yield bash("touch ../made")).failed == ("mode" in keys)
         assert (yield write(sub / "made")).failed == ("mode" in keys)
         (yield bash(f"exec 9>/dev/null; cd {other}")).ok()

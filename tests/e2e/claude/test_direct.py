@@ -51,6 +51,14 @@ def test_the_cwd_file_is_never_written_through_a_link_or_elsewhere(world, direct
     assert {path.name: path.read_text() for path in world.outside.iterdir()} == {"file": "original\n"}
 
 
+def test_a_time_out_and_a_risky_repository_are_told(world, direct):
+    world.repository()
+    assert "outside the sandbox" in direct.prefix("git init -q in && git -C in config core.fsmonitor x").err
+    configure(world, timeout=0.1)
+    result = direct.prefix("sleep 1000")
+    assert result.code == 124 and '"timeout"' in result.err
+
+
 def test_the_first_project_stays_the_workspace(world, direct):
     direct.passes("Bash", {"command": "true"})
     direct.blocks("Write", {"file_path": world.outside / "made"}, {"CLAUDE_PROJECT_DIR": world.outside})
