@@ -5,7 +5,7 @@ import pytest
 
 from support.terminal import CTRL_D, Terminal
 
-from .common import changes_nothing, contents, load, move_program, refused, set_up
+from .common import changes_nothing, claude, contents, load, move_program, refused, set_up, trust_in_claude
 
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo \"}]\" 'é'"}]}
@@ -276,3 +276,16 @@ def test_a_rerun_follows_the_program_and_mends_the_launcher(world):
 @pytest.mark.one_user
 def test_a_directory_that_claude_code_would_split_is_refused(world):
     assert "' -'" in refused(world, "bad-path", "claude", env={"CLAUDE_CONFIG_DIR": world.root / "work - old"})
+
+
+@pytest.mark.one_user
+def test_claude_code_reads_the_prefix_and_still_starts_a_server(world):
+    directory = world.root / "claude's dir"
+    env = {"CLAUDE_CONFIG_DIR": directory}
+    trust_in_claude(world, directory / ".claude.json",
+                    mcpServers={"theirs": {"command": str(world.toolbox.cordon), "args": ["mcp"]}})
+    program = move_program(world, "bin")
+    set_up(world, "claude", env=env).ok()
+    assert "Connected" in claude(world, "mcp", "list", env=env)
+    program.unlink()
+    assert "Failed to connect" in claude(world, "mcp", "list", env=env)
