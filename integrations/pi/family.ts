@@ -1,10 +1,5 @@
 // One cordon, and its top-level agent, for all the sessions of a Pi process. The lead session has the user.
-import {
-  type ExtensionContext,
-  getAgentDir,
-  hasTrustRequiringProjectResources,
-  ProjectTrustStore,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { askHuman, DialogQueue } from "./dialogs.ts";
 import type { Peer } from "./peer.ts";
 import { codeToGuard, findProgram } from "./program.ts";
@@ -13,6 +8,7 @@ import { askReviewer } from "./reviewer.ts";
 import { startServer } from "./server.ts";
 import { statusLine } from "./status.ts";
 import { messageOf, visible } from "./text.ts";
+import { trustsProject, waysToTrust } from "./trust.ts";
 
 interface Server {
   peer: Peer;
@@ -34,12 +30,6 @@ export function isLive(ctx: ExtensionContext | undefined): ctx is ExtensionConte
   }
 }
 
-/** Pi calls a project trusted if it had nothing to ask about, and it does not ask about a sandbox's files. */
-function trustsProject(ctx: ExtensionContext): boolean {
-  if (!ctx.isProjectTrusted()) return false;
-  return hasTrustRequiringProjectResources(ctx.cwd) || new ProjectTrustStore(getAgentDir()).get(ctx.cwd) === true;
-}
-
 export class Family {
   readonly dialogs = new DialogQueue();
   lead?: ExtensionContext;
@@ -52,6 +42,7 @@ export class Family {
   private top?: Top;
   private opening?: Promise<Top>;
   private lastOpening?: Promise<unknown>;
+  private hasFailedToOpen = false;
   private endsSessionRules = false;
 
   /** Reads the configuration anew at the next call, and starts a cordon that has crashed again. */
@@ -129,16 +120,24 @@ export class Family {
     this.liveLead();
     if (this.opening) return this.opening;
     const opening = (this.opening = Promise.resolve(this.lastOpening).then(() => this.open(this.liveLead())));
-    this.lastOpening = opening.catch(() => {
-      if (this.opening === opening) this.opening = undefined;
-    });
+    this.lastOpening = opening.then(
+      () => {
+        if (this.hasFailedToOpen) void this.showStatus();
+        this.hasFailedToOpen = false;
+      },
+      () => {
+        this.hasFailedToOpen = true;
+        if (this.opening === opening) this.opening = undefined;
+      },
+    );
     return opening;
   }
 
   private async open(lead: ExtensionContext): Promise<Top> {
     const { peer, program } = (this.server ??= this.start(lead.cwd));
     const workspace = lead.cwd;
-    const configuration = { pi: { trustsProject: trustsProject(lead) }, guard: codeToGuard(program) };
+    const guard = [...codeToGuard(program), ...waysToTrust(lead)];
+    const configuration = { pi: { trustsProject: trustsProject(lead) }, guard };
 
     await peer.request("initialize", { protocolVersion: 1, capabilities: { human: lead.hasUI, reviewer: true } });
     const old = this.top;

@@ -13,11 +13,12 @@ import {
 import { type AgentOf, type Call, confined, escalating, type Tool } from "./calls.ts";
 
 const MAX_WHOLE_FILE_BYTES = 64 << 20;
+const SNIFFED_BYTES = 4096;
 
-/** By their first bytes, read as Latin-1. */
+/** By their first bytes, read as Latin-1. Like Pi, this leaves out JPEG-LS and animated PNG. */
 const IMAGE_TYPES: [type: string, start: RegExp][] = [
   ["image/jpeg", /^\xff\xd8\xff[^\xf7]/],
-  ["image/png", /^\x89PNG\r\n.{6}IHDR/s],
+  ["image/png", /^\x89PNG\r\n.{6}IHDR(?!(?:(?!IDAT).)*acTL)/s],
   ["image/gif", /^GIF8[79]a/],
   ["image/webp", /^RIFF.{4}WEBP/s],
   ["image/bmp", /^BM.{4}\0{4}/s],
@@ -60,7 +61,7 @@ function readOperations(call: Call): ReadOperations {
   return {
     access: (path) => start(path).then(() => undefined),
     detectImageMimeType: async (path) => {
-      const head = (await start(path)).bytes.toString("latin1", 0, 16);
+      const head = (await start(path)).bytes.toString("latin1", 0, SNIFFED_BYTES);
       return IMAGE_TYPES.find(([, pattern]) => pattern.test(head))?.[0];
     },
     createReadStream: (path) => readFrom(call, path, start(path)),

@@ -3,6 +3,7 @@ import { basename, isAbsolute, join } from "node:path";
 import { createFindToolDefinition, type FindOperations } from "@earendil-works/pi-coding-agent";
 import { type AgentOf, type Call, confined, type Tool } from "./calls.ts";
 import { NUL } from "./lines.ts";
+import { repositoryAround } from "./places.ts";
 import { ripgrep } from "./ripgrep.ts";
 
 const TOKEN = /(?<=^|\/)\*\*(?:\/|$)|\*+|\[[!^]?\]?[^\]]*\]|\\?./gsu;
@@ -58,7 +59,9 @@ function operations(call: Call): FindOperations {
         if (matches(file)) found.push(file);
         return found.length < limit;
       };
-      const args = ["--files", "--null", "--no-require-git", "--glob=!.git", "--", "."];
+      // As in Pi: .gitignore counts outside a repository too, and inside one it stops at a nested repository.
+      const ignoring = repositoryAround(cwd) ? [] : ["--no-require-git"];
+      const args = ["--files", "--null", ...ignoring, "--glob=!.git", "--", "."];
       await ripgrep(call, { cwd, args, terminator: NUL, onRecord });
       return found.sort();
     },

@@ -34,7 +34,10 @@ function decode({ text, bytes = "" }: Field): string {
 
 /** The spellings that Pi's other tools take. */
 function absolute(typed: string, cwd: string): string {
-  const path = typed.replace(/^@/, "").replace(/^~(?=\/|$)/, () => homedir());
+  const path = typed
+    .replace(/\p{Zs}/gu, " ")
+    .replace(/^@/, "")
+    .replace(/^~(?=\/|$)/, () => homedir());
   return path.startsWith("file://") ? fileURLToPath(path) : resolve(cwd, path);
 }
 
@@ -82,7 +85,7 @@ async function grep(call: Call, input: GrepToolInput): Promise<AgentToolResult<G
     else if (isMatch) lastMatch = { file, line: data.line_number };
     if (matches < limit || (file === lastMatch.file && data.line_number <= lastMatch.line + context)) {
       const { text, wasTruncated } = truncateLine(decode(data.lines).replace(/\r?\n$/, ""));
-      const mark = isMatch ? ":" : "-";
+      const mark = isMatch && matches <= limit ? ":" : "-";
       details.linesTruncated ||= wasTruncated || undefined;
       lines.push(`${file}${mark}${data.line_number}${mark} ${text}`);
     }

@@ -31,8 +31,10 @@ async function tell(ctx: ExtensionContext, method: "turn/start" | "turn/end", pa
 }
 
 function followSession(pi: ExtensionAPI, sessions: Sessions): void {
+  const load = sessions.noteLoad();
+
   pi.on("session_start", async (_event, ctx) => {
-    await sessions.agentOf(ctx).catch(() => undefined);
+    await sessions.agentOf(ctx, load).catch(() => undefined);
     if (sessions.leads(ctx)) await sessions.family.showStatus();
   });
   pi.on("message_start", async ({ message }, ctx) => {
@@ -56,7 +58,7 @@ export default function cordon(pi: ExtensionAPI): void {
 
   keepTools(
     tools,
-    makeTools((ctx) => sessions.agentOf(ctx, false)),
+    makeTools((ctx) => sessions.agentOf(ctx, "never")),
   );
   for (const tool of tools) pi.registerTool(tool);
   registerCommands(pi);

@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync
 import { tmpdir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
+import { repositoryAround } from "./places.ts";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const CHECKOUT = resolve(HERE, "../..");
@@ -16,17 +17,10 @@ function isProgram(path: string): boolean {
   }
 }
 
-function projectAround(directory: string): string {
-  for (let above = directory; above !== dirname(above); above = dirname(above)) {
-    if (existsSync(join(above, ".git"))) return above;
-  }
-  return directory;
-}
-
 /** PATH may lead into the project, as node_modules/.bin does, where a confined command could have left a cordon. */
 function onPath(name: string, workspace: string): string[] {
   const home = resolve(process.env.HOME ?? sep) + sep;
-  const writable = [workspace, projectAround(workspace)]
+  const writable = [workspace, repositoryAround(workspace) ?? workspace]
     .map((tree) => join(realpathSync(tree), sep))
     .filter((tree) => !home.startsWith(tree));
 

@@ -6,6 +6,9 @@ import { connectToParent, inheritedLink, listenForChildren } from "./relay.ts";
 
 const KEY = Symbol.for("cordon.pi.sessions.1");
 
+/** When the session loaded this extension. One that never did has no events, so it cannot lead. */
+type Load = "first" | "later" | "never";
+
 interface Member {
   ctx: ExtensionContext;
   agent: Promise<Agent>;
@@ -16,19 +19,23 @@ export class Sessions {
   private readonly members = new Map<object, Member>();
   private parentLink = inheritedLink();
   private isListening = false;
+  private loads = 0;
 
   /** A reload evaluates every module again, so the one instance is kept outside them. */
   static shared(): Sessions {
     return ((globalThis as { [KEY]?: Sessions })[KEY] ??= new Sessions());
   }
 
-  /** A session without the extension has no events, so it cannot lead. */
-  agentOf(ctx: ExtensionContext, mayLead = true): Promise<Agent> {
+  noteLoad(): Load {
+    return this.loads++ === 0 ? "first" : "later";
+  }
+
+  agentOf(ctx: ExtensionContext, load: Load = "later"): Promise<Agent> {
     const known = this.members.get(ctx.sessionManager);
 
     if (known && isLive(known.ctx)) return known.agent;
     for (const [key, member] of this.members) if (!isLive(member.ctx)) this.remove(key);
-    const agent = this.choose(ctx, mayLead);
+    const agent = this.choose(ctx, load);
     this.members.set(ctx.sessionManager, { ctx, agent });
     return agent;
   }
@@ -53,7 +60,7 @@ export class Sessions {
     this.members.delete(key);
   }
 
-  private async choose(ctx: ExtensionContext, mayLead: boolean): Promise<Agent> {
+  private async choose(ctx: ExtensionContext, load: Load): Promise<Agent> {
     const { family } = this;
 
     if (this.parentLink) {
@@ -66,8 +73,9 @@ export class Sessions {
       }
     }
     const { lead } = family;
-    if (!mayLead || (isLive(lead) && (lead.hasUI || !ctx.hasUI))) return family.childAgent();
     // Another extension may have made a child before Pi told this one of the user's own session.
+    const mayLead = !isLive(lead) || (!lead.hasUI && (ctx.hasUI || load === "first"));
+    if (load === "never" || !mayLead) return family.childAgent();
     if (isLive(lead)) this.members.set(lead.sessionManager, { ctx: lead, agent: Promise.resolve(family.childAgent()) });
     family.renew(lead !== undefined);
     family.lead = ctx;

@@ -13,6 +13,10 @@ struct merger {
     bool has_mode;
     enum mode mode; /* The strictest so far. */
     const char *mode_source;
+    struct {
+        size_t first_rule, end_rule;
+        const char *earlier_save_path;
+    } fs_sandbox;
 };
 
 static size_t begin_sandbox(struct merger *merger)
@@ -58,29 +62,37 @@ static int add_layers(struct merger *merger, const char *const names[], size_t c
     return 0;
 }
 
+/* For when another sandbox would not let commands write wherever allowWrite says. */
+static void clip_fs_sandbox(const struct merger *merger)
+{
+    struct settings *settings = &merger->loader->settings;
+
+    for (size_t i = merger->fs_sandbox.first_rule; i < merger->fs_sandbox.end_rule; i++)
+        settings->rules.items[i].traits |= settings->rules.items[i].level == LEVEL_WRITE ? TRAIT_CLIPPED : 0;
+    /* An answer that was saved in allowWrite would be clipped too. */
+    settings->save_path = merger->fs_sandbox.earlier_save_path;
+}
+
 static int load_extensions(struct merger *merger, bool *has_fs_sandbox)
 {
     static const char *const names[] = { "sandbox.json", "pi-sandbox.json" };
     struct settings *settings = &merger->loader->settings;
-    const char *save_path = settings->save_path;
     size_t first_file = begin_sandbox(merger);
 
+    merger->fs_sandbox.earlier_save_path = settings->save_path;
     if (add_layers(merger, names, COUNT_OF(names), false) < 0)
         return -1;
     bool keeps_to_usual_roots =
         end_sandbox(merger, first_file, FORMAT_PI_SANDBOX) && settings->mode != MODE_FULL_ACCESS;
 
-    size_t first_rule = settings->rules.count;
+    merger->fs_sandbox.first_rule = settings->rules.count;
     first_file = begin_sandbox(merger);
     if (loader_add_file(merger->loader, "~/.pi/fs-sandbox/config.json", TRUSTED, false) < 0)
         return -1;
+    merger->fs_sandbox.end_rule = settings->rules.count;
     *has_fs_sandbox = end_sandbox(merger, first_file, FORMAT_FS_SANDBOX);
-    if (!keeps_to_usual_roots || !*has_fs_sandbox)
-        return 0;
-    for (size_t i = first_rule; i < settings->rules.count; i++)
-        settings->rules.items[i].traits |= settings->rules.items[i].level == LEVEL_WRITE ? TRAIT_CLIPPED : 0;
-    /* An answer that was saved in allowWrite would be clipped too. */
-    settings->save_path = save_path;
+    if (keeps_to_usual_roots && *has_fs_sandbox)
+        clip_fs_sandbox(merger);
     return 0;
 }
 
@@ -157,6 +169,8 @@ int pi_load(struct loader *loader, const struct pi_config *pi)
     if (load_settings(&merger, &has_block) < 0)
         return -1;
 
+    if (has_block && has_fs_sandbox && settings->mode != MODE_FULL_ACCESS)
+        clip_fs_sandbox(&merger);
     if (!has_block && settings->network == NETWORK_DEFAULT)
         settings->network = NETWORK_ON;
     settings->shows_secrets &= !has_fs_sandbox && !has_block;
