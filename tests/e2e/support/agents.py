@@ -45,3 +45,7 @@ def node(toolbox):
 def pi(toolbox):
     """The argv that starts Pi."""
     return [node(toolbox), modules(toolbox) / "@earendil-works/pi-coding-agent/dist/bundle/cli.js"]
+
+
+def pi_extension(toolbox):
+    return shared(toolbox, CHECKOUT / "integrations/pi")
