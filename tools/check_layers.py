@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 LAYERS = ["cordon", "base", "policy", "config", "plan", "supervisor", "backend", "process",
-          "broker", "rpc", "cli", "api"]
+          "checkout", "broker", "rpc", "cli", "api"]
 
 
 def faults(source: Path) -> list[str]:

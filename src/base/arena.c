@@ -98,3 +98,19 @@ int string_list_add(struct arena *arena, string_list *list, const char *text)
     *slot = text;
     return 0;
 }
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void string_list_sort(string_list *list)
+{
+    if (list->count)
+        qsort(list->items, list->count, sizeof *list->items, compare_strings);
+}
+
+bool string_list_has_sorted(const string_list *list, const char *text)
+{
+    return list->count && bsearch(&text, list->items, list->count, sizeof *list->items, compare_strings);
+}

@@ -1,6 +1,7 @@
 /* Memory that is freed all at once. Every function gives NULL when memory runs out. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/macros.h"
@@ -32,3 +33,5 @@ typedef LIST_OF(const char *) string_list;
 
 /* Gives -1 if memory runs out, or if `text` is NULL because it already has. */
 int string_list_add(struct arena *arena, string_list *list, const char *text);
+void string_list_sort(string_list *list);
+bool string_list_has_sorted(const string_list *list, const char *text);

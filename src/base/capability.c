@@ -51,6 +51,21 @@ int capability_reduce(bool with_bounding_set)
     return set(&capabilities);
 }
 
+int capability_keep_over_files(void)
+{
+    struct capabilities capabilities;
+
+    if (get(&capabilities) < 0)
+        return -1;
+    capabilities.sets[0].inheritable = ROOT_KEEPS;
+    if (set(&capabilities) < 0)
+        return -1;
+    for (unsigned capability = 0; ROOT_KEEPS >> capability; capability++)
+        if (ROOT_KEEPS & 1U << capability && prctl(PR_CAP_AMBIENT, PR_CAP_AMBIENT_RAISE, capability, 0, 0) < 0)
+            return -1;
+    return 0;
+}
+
 uint32_t capability_effective(void)
 {
     struct capabilities capabilities;

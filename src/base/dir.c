@@ -21,7 +21,7 @@ struct kernel_dirent {
     char name[];
 };
 
-static enum file_type type_of(mode_t mode)
+enum file_type file_type_of(mode_t mode)
 {
     return S_ISREG(mode) ? FILE_REGULAR : S_ISDIR(mode) ? FILE_DIRECTORY : S_ISLNK(mode) ? FILE_SYMLINK : FILE_SPECIAL;
 }
@@ -29,7 +29,7 @@ static enum file_type type_of(mode_t mode)
 enum file_type file_type_at(int dir_fd, const char *path)
 {
     struct stat status;
-    return fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) < 0 ? FILE_ABSENT : type_of(status.st_mode);
+    return fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW) < 0 ? FILE_ABSENT : file_type_of(status.st_mode);
 }
 
 int dir_open(struct dir *dir, int parent_fd, const char *path)
@@ -62,7 +62,7 @@ bool dir_next(struct dir *dir)
         if (strcmp(entry->name, ".") == 0 || strcmp(entry->name, "..") == 0)
             continue;
         dir->name = entry->name;
-        dir->type = entry->type == DT_UNKNOWN ? file_type_at(dir->fd, entry->name) : type_of(DTTOIF(entry->type));
+        dir->type = entry->type == DT_UNKNOWN ? file_type_at(dir->fd, entry->name) : file_type_of(DTTOIF(entry->type));
         return true;
     }
     return false;

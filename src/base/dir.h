@@ -4,9 +4,11 @@
 #include <stdalign.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 enum file_type { FILE_ABSENT, FILE_REGULAR, FILE_DIRECTORY, FILE_SYMLINK, FILE_SPECIAL };
 
+enum file_type file_type_of(mode_t mode);
 enum file_type file_type_at(int dir_fd, const char *path); /* Follows no final symlink. */
 
 struct dir {

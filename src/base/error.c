@@ -48,6 +48,14 @@ static const struct {
     [CORDON_E_SUPERVISOR] = { "supervisor-died", "run the command again" },
     [CORDON_E_NOT_EXECUTABLE] = { "not-executable", "check the file's mode and its first line" },
     [CORDON_E_NOT_FOUND] = { "not-found", "check the name and PATH" },
+    [CORDON_E_NO_CHECKOUT] = { "no-checkout", "see `cordon checkout list`" },
+    [CORDON_E_CHECKOUT_EXISTS] = { "checkout-exists", "choose another name" },
+    [CORDON_E_CHECKOUT_BUSY] = { "checkout-busy", "try again" },
+    [CORDON_E_CHECKOUT_MOUNT] = { "checkout-not-mounted", SEE_DOCTOR },
+    [CORDON_E_CHECKOUT_FORMAT] = { "checkout-too-new", "use a newer cordon" },
+    [CORDON_E_WORKSPACE_MOVED] = { "workspace-moved", "put it back" },
+    [CORDON_E_CHECKOUT] = { "checkout-failed", "check the free space and the permissions there, and try again" },
+    [CORDON_E_GIT] = { "git-failed", "check that git works in the workspace" },
 };
 
 const char *error_code_name(enum cordon_code code)

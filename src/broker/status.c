@@ -23,7 +23,7 @@ static json_t *source_of(const struct rule_setting *rule)
     text_add(&source, rule->source ? rule->source : "option");
     if (rule->file && !strstr(text_string(&source), rule->file))
         text_printf(&source, ", and saved in %s", rule->file);
-    text_add(&source, rule->traits & TRAIT_CLIPPED ? ", where pi-sandbox allows it too" : "");
+    text_add(&source, rule->traits & TRAIT_CLIPPED ? ", where the other sandbox allows it too" : "");
     return value_from_text(&source);
 }
 

@@ -25,6 +25,7 @@ int cli_check(struct invocation *invocation)
 
     if (parse_operands(invocation->operands, &wanted, &err) < 0 ||
         cli_load_config(invocation->arena, &invocation->settings, &err) < 0 ||
+        cli_enter_checkout(&invocation->settings, &err) < 0 ||
         config_make_policy(invocation->arena, &invocation->settings, NULL, &policy, &err) < 0 ||
         config_resolve(policy, invocation->operands[1], &path, &err) < 0)
         return cli_fail(&err);

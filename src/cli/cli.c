@@ -20,6 +20,10 @@
     "  cordon run --hide '**/.env' -c 'npm test'    keep secrets in the workspace unreadable\n"                        \
     "  cordon run --ask -- ./install.sh             ask before anything is denied\n"
 
+#define CHECKOUT_EXAMPLES                                                                                              \
+    "  cordon checkout new fix                      make a private copy, for `cordon run --checkout fix`\n"            \
+    "  cordon checkout apply fix --commit 'Fix it'  bring its changes home, as one commit\n"
+
 #define CHECK_EXAMPLE "  cordon check write .git/hooks/pre-commit     would this be allowed, and by which rule?\n"
 #define PLAN_EXAMPLE "  cordon plan --strict                         see the rules that a run would have\n"
 
@@ -37,6 +41,11 @@ static const struct subcommand_entry {
       "say whether an access is allowed (exit 0) or denied (exit 1)", CHECK_EXAMPLE },
     { "plan", FOR_PLAN, -1, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
       PLAN_EXAMPLE },
+    { "checkout", FOR_CHECKOUT, -1, cli_checkout, "cordon checkout new|list|path|diff|apply|undo|discard [NAME]",
+      "keep a private copy of the workspace, review it and bring it home", CHECKOUT_EXAMPLES },
+    { "try", FOR_TRY, -1, cli_try, "cordon try [OPTIONS] -- COMMAND [ARG...]",
+      "run a command in a new checkout, and ask whether to apply its changes",
+      "  cordon try -- ./migrate.sh                   see what it changes before it does\n" },
     { "doctor", FOR_DOCTOR, -1, cli_doctor, "cordon doctor [--json]",
       "try each back end, and say how to get what is missing",
       "  cordon doctor                                see what this host can enforce\n" },
@@ -109,7 +118,7 @@ static int print_overview(void)
         text_printf(&out, "%s %s\n", i ? "      " : "Usage:", subcommands[i].usage);
     text_add(&out, "       cordon -c STRING | --version\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        text_printf(&out, "  %-7s %s\n", subcommands[i].name, subcommands[i].summary);
+        text_printf(&out, "  %-8s %s\n", subcommands[i].name, subcommands[i].summary);
     text_add(&out, "\nOptions:\n");
     options_add_help(&out, FOR_RUN | FOR_PLAN);
     text_add(&out, "\nExamples:\n");

@@ -9,6 +9,8 @@ enum { EXIT_CORDON_FAILED = 125, EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127
 int cli_run(struct invocation *invocation);
 int cli_check(struct invocation *invocation);
 int cli_plan(struct invocation *invocation);
+int cli_checkout(struct invocation *invocation);
+int cli_try(struct invocation *invocation);
 int cli_doctor(struct invocation *invocation);
 int cli_init(struct invocation *invocation);
 int cli_trust(struct invocation *invocation);
@@ -24,6 +26,13 @@ int cli_claude_hook(char **arguments);
 
 /* `cordon run` for a server's job, whose configuration is loaded already. */
 int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command);
+/* The same for `cordon checkout --json`. */
+int cli_checkout_job(struct arena *arena, const struct settings *settings, const struct command *command);
+
+/* Whether the invocation has one command. */
+int cli_check_command(const struct invocation *invocation, struct cordon_error *err);
+/* If the loaded settings name a checkout, moves this process there. */
+int cli_enter_checkout(struct settings *settings, struct cordon_error *err);
 
 /* Layers the configuration beneath the options, and prints its warnings. */
 int cli_load_config(struct arena *arena, struct settings *settings, struct cordon_error *err);

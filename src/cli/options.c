@@ -98,6 +98,14 @@ static int set_backend(struct invocation *invocation, const struct option *optio
     return refuse_value(option, value, "auto, namespaces or landlock", err);
 }
 
+static int set_kind(struct invocation *invocation, const struct option *option, const char *value,
+                    struct cordon_error *err)
+{
+    return checkout_parse_kind(value, &invocation->kind)
+               ? 0
+               : refuse_value(option, value, "auto, overlay, fuse, copy or worktree", err);
+}
+
 static int set_network(struct invocation *invocation, const struct option *option, const char *value,
                        struct cordon_error *err)
 {
@@ -166,18 +174,18 @@ static int set_count(struct invocation *invocation, const struct option *option,
 #define SETTING(name) offsetof(struct invocation, settings.name)
 
 /* `check` and `plan` take every option of `run`, so that a command line can be asked about as it stands. */
-enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN, POLICY = ONE_RUN | FOR_SERVER, ALL = INT_MAX };
+enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN | FOR_TRY, POLICY = ONE_RUN | FOR_SERVER, ALL = INT_MAX };
 
 /* clang-format off */
 static const struct option options[] = {
-    { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN, "run STRING with bash -c (sh where there is no bash)" },
+    { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN | FOR_TRY, "run STRING with bash -c (sh where there is no bash)" },
     { "--mode", "MODE", set_mode, 0, POLICY, "workspace-write (default), read-only or danger-full-access" },
-    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST | FOR_SETUP, "the project (default: the working directory); also -w" },
+    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST | FOR_SETUP | FOR_CHECKOUT, "the project (default: the working directory); also -w" },
     { "--write", "PATH", add_rule, LEVEL_WRITE, POLICY, "allow writing; repeatable, and takes * ? [a-z] **" },
     { "--read", "PATH", add_rule, LEVEL_READ, POLICY, "allow reading but not writing" },
     { "--hide", "PATH", add_rule, LEVEL_HIDE, POLICY, "allow neither" },
     { "--strict", NULL, set_flag, SETTING(strict), POLICY, "show only system directories and the rules' paths" },
-    { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY, "do not widen to the repository" },
+    { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY | FOR_CHECKOUT, "do not widen to the repository" },
     { "--net", "on|off", set_network, 0, POLICY | FOR_SETUP, "the network (default: off, with the sandbox's own loopback)" },
     { "--allow-socket", "PATH", add_socket, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
     { "--env", "NAME[=VALUE]", add_variable, SETTING(env), POLICY, "set a variable, or keep the caller's" },
@@ -196,8 +204,14 @@ static const struct option options[] = {
     { "--report-fd", "N", set_report_fd, 0, ONE_RUN, "write them to descriptor N" },
     { "--report-errors", NULL, set_flag, SETTING(errors_to_report), ONE_RUN, "put set-up errors in the report alone" },
     { "--lifeline-fd", "N", set_lifeline_fd, 0, ONE_RUN, "end the command when the pipe or socket N ends" },
-    { "--config", "FILE", set_config, SETTING(config_path), POLICY, "read FILE in place of the usual configuration" },
-    { "--no-config", NULL, set_flag, SETTING(no_config), POLICY, "read no configuration" },
+    { "--config", "FILE", set_config, SETTING(config_path), POLICY | FOR_CHECKOUT, "read FILE in place of the usual configuration" },
+    { "--no-config", NULL, set_flag, SETTING(no_config), POLICY | FOR_CHECKOUT, "read no configuration" },
+    { "--checkout", "NAME", set_text, SETTING(checkout), POLICY & ~FOR_TRY, "work on this private copy of the workspace" },
+    { "--kind", "KIND", set_kind, 0, FOR_CHECKOUT | FOR_TRY, "of a new checkout: auto (default), overlay, fuse, copy or worktree" },
+    { "--name-status", NULL, set_flag, OWN(name_status), FOR_CHECKOUT, "diff: list the changed files" },
+    { "--commit", "MESSAGE", set_text, OWN(message), FOR_CHECKOUT, "apply: also make one commit of the changes" },
+    { "--force", NULL, set_flag, OWN(force), FOR_CHECKOUT, "apply: take the checkout's version where both have changed" },
+    { "--global", NULL, set_flag, OWN(global), FOR_CHECKOUT, "list: those of every workspace" },
     { "--global", NULL, set_flag, OWN(global), FOR_INIT, "write the user's file rather than the project's" },
     { "--force", NULL, set_flag, OWN(force), FOR_INIT, "replace a file that exists" },
     { "--revoke", NULL, set_flag, OWN(revoke), FOR_TRUST, "take the trust back" },
@@ -205,7 +219,7 @@ static const struct option options[] = {
     { "--yes", NULL, set_flag, OWN(yes), FOR_SETUP, "replace another sandbox without asking" },
     { "--last", "N", set_count, OWN(last), FOR_LOG, "show only the latest N decisions" },
     { "--quiet", NULL, set_flag, SETTING(quiet), POLICY, "print nothing but errors" },
-    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG, "print JSON" },
+    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG | FOR_CHECKOUT, "print JSON" },
     { "--help", NULL, set_flag, OWN(help), ALL, "print this help; also -h" },
 };
 /* clang-format on */
@@ -271,7 +285,7 @@ void options_parse(char **arguments, enum subcommand subcommand, struct invocati
         struct cordon_error *err = invocation->mistake.code ? &later : &invocation->mistake;
         if ((*arguments)[0] == '-' && (*arguments)[1])
             parse_one(&arguments, subcommand, invocation, err);
-        else if (subcommand != FOR_RUN)
+        else if (subcommand != FOR_RUN && subcommand != FOR_TRY)
             operands[count++] = *arguments++;
         else
             break;

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "config/settings.h"
+#include "checkout/checkout.h"
 
 enum subcommand {
     FOR_RUN = 1 << 0,
@@ -15,6 +15,8 @@ enum subcommand {
     FOR_TRUST = 1 << 6,
     FOR_LOG = 1 << 7,
     FOR_SETUP = 1 << 8,
+    FOR_CHECKOUT = 1 << 9,
+    FOR_TRY = 1 << 10,
 };
 
 struct invocation {
@@ -24,6 +26,9 @@ struct invocation {
     bool json;
     bool global, force, revoke;
     bool remove, yes;
+    enum checkout_kind kind;
+    const char *message;
+    bool name_status;
     int last;
     bool help;
     char **operands;             /* What follows the options, ending in NULL. */

@@ -122,6 +122,7 @@ int cli_plan(struct invocation *invocation)
     struct launch launch;
 
     if (cli_load_config(invocation->arena, &invocation->settings, &err) < 0 ||
+        cli_enter_checkout(&invocation->settings, &err) < 0 ||
         launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
         return cli_fail(&err);
 

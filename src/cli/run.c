@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/ask.h"
+#include "cli/checkout.h"
 #include "cli/cli.h"
 #include "cli/codex/helper.h"
 #include "cli/notice.h"
@@ -21,7 +22,7 @@ struct run {
     struct outcome outcome;
 };
 
-static int check_command(const struct invocation *invocation, struct cordon_error *err)
+int cli_check_command(const struct invocation *invocation, struct cordon_error *err)
 {
     if (invocation->mistake.code) {
         *err = invocation->mistake;
@@ -150,6 +151,26 @@ static int prepare_asking(struct arena *arena, struct run *run, struct cordon_er
 /* The supervisor's threads may refer to it until the process exits. */
 static struct run only_run;
 
+/* It holds the checkout's locks until the process exits. Its arena is its own, since the supervisor uses the run's. */
+static struct arena checkout_arena;
+static struct cordon_error checkout_error;
+static struct checkout only_checkout = CHECKOUT_UNSET(&checkout_arena, &checkout_error);
+
+int cli_enter_checkout(struct settings *settings, struct cordon_error *err)
+{
+    if (!settings->checkout)
+        return 0;
+    *settings = settings_share(settings);
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+    if (checkout_open(&only_checkout, settings, settings->checkout, CHECKOUT_TO_SHARE) < 0 ||
+        checkout_enter(&only_checkout, settings) < 0) {
+        *err = checkout_error;
+        return -1;
+    }
+    cli_tell_notes(&only_checkout);
+    return 0;
+}
+
 static int begin(struct arena *arena, const struct settings *settings, struct cordon_error *err)
 {
     only_run.settings = *settings;
@@ -176,6 +197,7 @@ static int carry_out(struct arena *arena, const struct command *command)
     int status = launch_start(arena, &request, &only_run.launch, &err) < 0 ? fail(&only_run, &err, EXIT_CORDON_FAILED)
                                                                            : see_through(&only_run);
     launch_end(&only_run.launch);
+    checkout_leave(&only_checkout);
     /* The real terminal passed the key on as a byte, so the rest of cordon's process group has had no signal. */
     bool relayed_interrupt = only_run.outcome.signal == SIGINT && only_run.terminal.relayed_interrupt;
     if (relayed_interrupt)
@@ -196,8 +218,8 @@ int cli_run(struct invocation *invocation)
 
     if (begin(arena, &invocation->settings, &err) < 0)
         return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
-    if (check_command(invocation, &err) < 0 || cli_load_config(arena, &only_run.settings, &err) < 0 ||
-        prepare_asking(arena, &only_run, &err) < 0)
+    if (cli_check_command(invocation, &err) < 0 || cli_load_config(arena, &only_run.settings, &err) < 0 ||
+        cli_enter_checkout(&only_run.settings, &err) < 0 || prepare_asking(arena, &only_run, &err) < 0)
         return fail(&only_run, &err, EXIT_CORDON_FAILED);
     return carry_out(arena, &command);
 }
@@ -205,5 +227,9 @@ int cli_run(struct invocation *invocation)
 int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command)
 {
     struct cordon_error err;
-    return begin(arena, settings, &err) < 0 ? cli_fail(&err) : carry_out(arena, command);
+
+    if (begin(arena, settings, &err) < 0)
+        return cli_fail(&err);
+    return cli_enter_checkout(&only_run.settings, &err) < 0 ? fail(&only_run, &err, EXIT_CORDON_FAILED)
+                                                            : carry_out(arena, command);
 }

@@ -107,6 +107,7 @@ int builder_start(struct builder *builder)
     if (!policy->cwd)
         return error_no_memory(builder->err);
     policy->mode = settings->mode;
+    policy->is_on_overlay = settings->is_on_overlay;
     policy->strict = settings->strict && !full_access;
     policy->network = full_access || settings->network == NETWORK_ON;
     return find_homes(builder) < 0 ? -1 : find_plantable(builder);

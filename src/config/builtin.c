@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
+#include "config/places.h"
 
 static const struct {
     const char *path;
@@ -210,6 +211,18 @@ int builtin_add_secrets(struct builder *builder)
             return -1;
     }
     return 0;
+}
+
+/* They hold copies of files that rules hide. */
+int builtin_hide_checkouts(struct builder *builder)
+{
+    const char *store = places_state_file(builder->arena, PLACES_CHECKOUTS);
+    struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = "checkouts" };
+    struct resolved where;
+
+    if (!store || access(store, F_OK) < 0 || resolve_path(builder->arena, "/", store, &where) < 0)
+        return 0;
+    return builder_add_protection(builder, &where, rule);
 }
 
 int builtin_guard_project(struct builder *builder, const char *directory)

@@ -96,9 +96,11 @@ int git_widen(struct builder *builder)
         return 0;
 
     const char *git_dir = repository.is_gitfile ? trusted_git_dir(builder, &repository) : NULL;
+    builder->policy->git_directory = git_dir;
     if (git_dir && allow(builder, git_dir, "git directory") < 0)
         return -1;
     if (is_workspace || !(git_dir || is_git_dir(repository.git_dir)))
         return 0;
+    builder->policy->git_root = repository.root;
     return allow(builder, repository.root, "git root");
 }

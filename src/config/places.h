@@ -3,6 +3,8 @@
 
 #include "base/arena.h"
 
+#define PLACES_CHECKOUTS "checkouts"
+
 /* The home directory of the account, whatever $HOME says. */
 const char *places_account_home(struct arena *arena);
 

@@ -63,7 +63,9 @@ struct config_file {
 struct settings {
     enum mode mode;
     const char *workspace;
-    const char *cwd; /* Canonical, where it is not the process's own. */
+    const char *cwd;      /* Canonical, where it is not the process's own. */
+    const char *checkout; /* The name of one to run in. */
+    bool is_on_overlay;
     rule_settings rules;
     bool strict;
     bool no_git_root;

@@ -84,7 +84,9 @@ struct policy {
     enum mode mode;
     bool strict;
     bool network;
+    bool is_on_overlay;
     const char *workspace;
+    const char *git_root, *git_directory; /* What git has widened it to, or NULL. */
     const char *cwd;
     const char *scratch; /* Holds the private HOME and TMPDIR of --strict. */
     string_list homes;

@@ -11,6 +11,7 @@
 #include "supervisor/outside.h"
 #include "supervisor/ownership.h"
 #include "supervisor/reach.h"
+#include "supervisor/rehoming.h"
 #include "supervisor/shortcut.h"
 #include "supervisor/witness.h"
 
@@ -306,7 +307,9 @@ long handle_rename(struct call *call)
 
     nested_notice(call, &to.place);
     ownership_settle(supervisor);
-    if (kernel_can(call, &from) && kernel_can(call, &to))
+    bool may_be_lower =
+        supervisor->policy->is_on_overlay && (is_directory(&from.place) || (exchanges && is_directory(&to.place)));
+    if (!may_be_lower && kernel_can(call, &from) && kernel_can(call, &to))
         return REPLY_CONTINUE;
     if (!from.place.exists || (exchanges && !to.place.exists))
         return REPLY_CONTINUE;
@@ -316,6 +319,8 @@ long handle_rename(struct call *call)
     if (error)
         return -error;
     shortcut_forget(supervisor);
+    if (may_be_lower)
+        return rehoming_rename(call, &from.place, &to.place, (unsigned)flags);
     return deputy_do(call, (struct deed){ DEED(renameat2, from.place.parent, (long)from.place.name, to.place.parent,
                                                (long)to.place.name, flags) });
 }

@@ -94,7 +94,7 @@ int outside_remove(const struct place *place, bool is_directory)
     return is_directory || place->has_slash ? ENOTDIR : 0;
 }
 
-static bool on_same_mount(const struct place *a, const struct place *b)
+bool outside_share_a_mount(const struct place *a, const struct place *b)
 {
     struct statx first;
     struct statx second;
@@ -107,7 +107,7 @@ int outside_rename(const struct place *from, const struct place *to, unsigned fl
 {
     if (from->error || to->error)
         return from->error ? from->error : to->error;
-    if (!on_same_mount(from, to))
+    if (!outside_share_a_mount(from, to))
         return EXDEV;
     if (from->exists && to->exists && flags & RENAME_NOREPLACE)
         return EEXIST;
@@ -127,7 +127,7 @@ int outside_link(const struct place *from, const struct place *to)
 
     if (error)
         return error;
-    if (!on_same_mount(from, to))
+    if (!outside_share_a_mount(from, to))
         return EXDEV;
     /* Nearly every system sets fs.protected_hardlinks. */
     return is_directory_at(from) || (!is_own(&from->status) && outside_access(from, R_OK | W_OK)) ? EPERM : 0;

@@ -15,3 +15,4 @@ enum change_needs { NEEDS_OWNER = 1 << 0, NEEDS_WRITE = 1 << 1, NEEDS_ROOT = 1 <
 int outside_change(const struct place *place, unsigned needs);
 
 int outside_access(const struct place *place, int mode);
+bool outside_share_a_mount(const struct place *a, const struct place *b);

@@ -28,18 +28,23 @@ static const char *identity_map(struct arena *arena, const char *path)
     return map;
 }
 
-int identity_prepare_maps(struct sandbox *sandbox, struct cordon_error *err)
+static int make_maps(struct arena *arena, struct sandbox *sandbox)
 {
-    struct arena *arena = sandbox->plan->policy->arena;
-
-    if (sandbox->plan->host.is_root) {
+    if (geteuid() == 0) {
         sandbox->uid_map = identity_map(arena, "/proc/self/uid_map");
         sandbox->gid_map = identity_map(arena, "/proc/self/gid_map");
     } else {
         sandbox->uid_map = arena_printf(arena, "%u %u 1\n", geteuid(), geteuid());
         sandbox->gid_map = arena_printf(arena, "%u %u 1\n", getegid(), getegid());
     }
-    return sandbox->uid_map && sandbox->gid_map ? 0 : error_from_errno(err, CORDON_E_ID_MAP, "cannot read the id maps");
+    return sandbox->uid_map && sandbox->gid_map ? 0 : -1;
+}
+
+int identity_prepare_maps(struct sandbox *sandbox, struct cordon_error *err)
+{
+    return make_maps(sandbox->plan->policy->arena, sandbox) < 0
+               ? error_from_errno(err, CORDON_E_ID_MAP, "cannot read the id maps")
+               : 0;
 }
 
 static int write_file(int dir_fd, const char *name, const char *text)
@@ -65,6 +70,14 @@ int identity_map_root(struct sandbox *sandbox, pid_t keeper, struct cordon_error
     if (write_maps(sandbox, fd_numbered_name(process, "/proc/", (unsigned)keeper, "")) < 0)
         return error_from_errno(err, CORDON_E_ID_MAP, "cannot map root's ids");
     return 0;
+}
+
+int identity_map_process(struct arena *arena, pid_t pid)
+{
+    struct sandbox maps = { 0 };
+    char process[FD_NAME_BYTES];
+
+    return make_maps(arena, &maps) < 0 ? -1 : write_maps(&maps, fd_numbered_name(process, "/proc/", (unsigned)pid, ""));
 }
 
 int identity_map_self(struct sandbox *sandbox)

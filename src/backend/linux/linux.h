@@ -17,6 +17,8 @@ int filter_load(struct sandbox *sandbox);
 /* identity.c */
 int identity_prepare_maps(struct sandbox *sandbox, struct cordon_error *err);
 int identity_map_root(struct sandbox *sandbox, pid_t keeper, struct cordon_error *err);
+/* The same maps, for a child that has made a user namespace. It gives -1 with errno. */
+int identity_map_process(struct arena *arena, pid_t pid);
 int identity_map_self(struct sandbox *sandbox);
 int identity_drop_privileges(struct sandbox *sandbox);
 

@@ -1,0 +1,138 @@
+/* Notes the base of each file that commands have newly changed in an overlay. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "checkout/base.h"
+#include "checkout/content.h"
+#include "checkout/git.h"
+#include "checkout/storage.h"
+
+/* The time at which the oldest run began whose changes may not be noted yet, and the workspace's commit then. */
+#define SINCE_FILE "since"
+
+struct survey {
+    struct checkout *checkout;
+    struct base base;
+    int64_t since_ns;
+    const char *commit;
+    const char *moved; /* A directory that may have come from elsewhere since, with all that it holds. */
+    bool has_failed;   /* And the error is set. */
+};
+
+bool baseline_is_behind(const struct checkout *checkout)
+{
+    return storage_has(checkout, SINCE_FILE);
+}
+
+int baseline_note_start(struct checkout *checkout)
+{
+    AUTO_TEXT struct text line = { 0 };
+    char commit[GIT_ID_BYTES];
+
+    if (baseline_is_behind(checkout))
+        return 0;
+    git_peek_head(checkout, commit);
+    checkout->began_ns = stamp_now_ns();
+    text_printf(&line, "%" PRId64 " %s", checkout->began_ns, commit);
+    return storage_write(checkout, SINCE_FILE, &line, false);
+}
+
+static int add(struct survey *survey, struct fact fact)
+{
+    survey->has_failed = facts_add(survey->checkout, &survey->base.stored, fact) < 0;
+    return survey->has_failed ? -1 : 0;
+}
+
+static bool is_doubtful(struct survey *survey, const char *path, const struct item *item)
+{
+    bool is_new = item->type != FILE_ABSENT && stamp_may_be_since(item->stamp, survey->since_ns);
+
+    if (survey->moved && tree_is_beneath(path, survey->moved))
+        return item_has_content(item);
+    if (is_new && item->type == FILE_DIRECTORY && item->stamp.changed_ns != item->modified_ns)
+        survey->moved = path;
+    return is_new && item->type != FILE_DIRECTORY;
+}
+
+/* The content is for a merge and for the patch. Without it, the stamp still tells whether the workspace has changed. */
+static int note(struct survey *survey, const char *path, struct item item, bool with_content)
+{
+    struct checkout *checkout = survey->checkout;
+    struct version version = { item, checkout->root_fd };
+    bool is_doubted = is_doubtful(survey, path, &item);
+    struct item after;
+
+    if (base_find(&survey->base.items, path))
+        return 0;
+    if (!is_doubted && with_content && item.size <= MAX_MERGED_BYTES && item_has_content(&item)) {
+        if (version_keep(checkout, &version, path) == 0 && tree_look(checkout->root_fd, path, &after) == 0 &&
+            stamp_equal(after.stamp, item.stamp))
+            item = version.item;
+    }
+    return add(survey, (struct fact){ is_doubted ? FACT_DOUBT : FACT_BASE, path, item,
+                                      .text = is_doubted ? survey->commit : "" });
+}
+
+static int note_covered(void *context, const struct visit *visit)
+{
+    struct survey *survey = context;
+    struct item upper;
+
+    if (tree_look(survey->checkout->tree_fd, visit->path, &upper) < 0 ||
+        note(survey, visit->path, visit->item, item_has_content(&upper)) < 0)
+        return -1;
+    return !tree_is_git(visit->name) && !base_find(&survey->base.covers, visit->path);
+}
+
+/* Beneath what was absent, or has been covered, all that the checkout has is its own. */
+static int note_upper(void *context, const struct visit *visit)
+{
+    struct survey *survey = context;
+    struct checkout *checkout = survey->checkout;
+    const char *deleted = layer_deleted_path(checkout, visit);
+    const char *path = deleted ? deleted : visit->path;
+    const struct fact *known = base_find(&survey->base.items, path);
+    const char *where;
+    struct item lower;
+
+    if (layer_is_marker(checkout, visit) || text_equal(path, ".git") || base_find(&survey->base.covers, path) ||
+        (known && known->item.type != FILE_DIRECTORY))
+        return 0;
+    if (tree_look(checkout->root_fd, path, &lower) < 0 || note(survey, path, lower, !deleted) < 0)
+        return -1;
+    bool is_directory = lower.type == FILE_DIRECTORY && !tree_is_git(visit->name);
+    if (!deleted && !layer_covers(checkout, visit))
+        return is_directory;
+    if (is_directory && tree_walk(checkout->arena, checkout->root_fd, path, note_covered, survey, &where) < 0)
+        return -1;
+    return is_directory || known ? add(survey, (struct fact){ FACT_COVER, .path = path }) : 0;
+}
+
+int baseline_catch_up(struct checkout *checkout, bool is_idle)
+{
+    struct survey survey = { checkout, .commit = "" };
+    char line[GIT_ID_BYTES + 32];
+    const char *where;
+    char *commit;
+
+    /* Without a run, the user may still have edited the upper directory. Nothing is known of when. */
+    if (fd_read_small(checkout->fd, SINCE_FILE, line, sizeof line) > 0) {
+        survey.since_ns = strtoll(line, &commit, 10);
+        survey.commit = commit + strspn(commit, " ");
+    }
+    if (base_load(checkout, &survey.base) < 0)
+        return -1;
+    size_t known = survey.base.stored.count;
+    if (tree_walk(checkout->arena, checkout->tree_fd, "", note_upper, &survey, &where) < 0)
+        return survey.has_failed ? -1 : storage_fail_at(checkout, "look at", where);
+    if (survey.base.stored.count > known && facts_save(checkout, BASE_FILE, &survey.base.stored, false) < 0)
+        return -1;
+    checkout->fresh_blobs.count = 0;
+    return is_idle && unlinkat(checkout->fd, SINCE_FILE, 0) < 0 && errno != ENOENT
+               ? storage_fail(checkout, "remove", SINCE_FILE)
+               : 0;
+}

@@ -1,0 +1,29 @@
+/* How a command comes to see a checkout. Each sets the checkout's error. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "checkout/checkout.h"
+
+/* A worktree covers the repository that it belongs to. That shows here instead, and this file leads git to it. */
+#define VIEW_REPOSITORY "git"
+#define VIEW_GITFILE "gitfile"
+
+/* view.c. Notes the base of whatever commands have changed. */
+int view_catch_up(struct checkout *checkout);
+const char *view_worktree_entry(struct checkout *checkout);
+const char *view_common_directory(struct checkout *checkout);
+
+/* relocate.c. Points the settings at the checkout's own path, and makes the workspace read-only. */
+int relocate_settings(struct checkout *checkout, struct settings *settings);
+
+/* linux/. Whether an overlay of this kind works here. */
+int mount_try(struct checkout *checkout);
+/* Moves this process to namespaces in which the checkout is at the workspace's path. After a failure it has not moved.
+ */
+int mount_enter(struct checkout *checkout);
+/* The same with the namespaces of another process, if they are still those with this number. */
+int mount_join(struct checkout *checkout, pid_t pid, uint64_t number);
+uint64_t mount_own_number(void);
+/* Whether a failure of those two has left this process halfway. */
+bool mount_has_moved(void);

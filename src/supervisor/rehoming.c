@@ -1,0 +1,179 @@
+/*
+ * Renames a directory in an overlay. A twin is built of hard links beside the destination, and renamed into place. Only
+ * then is the source taken apart, so a failure changes nothing, and a kill loses nothing.
+ */
+#include "supervisor/rehoming.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "supervisor/deputy.h"
+#include "supervisor/outside.h"
+
+enum { MAX_DEPTH = 256, TO_DIRECTORY = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
+
+struct name {
+    int parent;
+    const char *text;
+};
+
+struct renaming {
+    struct name from, to;
+    unsigned flags;
+};
+
+/* A directory and its twin. It is on the heap, since the supervisor's threads have small stacks. */
+struct pair {
+    struct dir dir;
+    int source, twin;
+    struct stat status;
+    bool is_opened_up;
+};
+
+static void pair_free(struct pair **pair)
+{
+    char link[FD_NAME_BYTES];
+    int saved = errno;
+
+    if (!*pair)
+        return;
+    if ((*pair)->is_opened_up)
+        chmod(place_link_to(link, (*pair)->source), (*pair)->status.st_mode & ALLPERMS);
+    dir_close(&(*pair)->dir);
+    fd_close(&(*pair)->source);
+    fd_close(&(*pair)->twin);
+    free(*pair);
+    errno = saved;
+}
+
+#define AUTO_PAIR __attribute__((cleanup(pair_free)))
+
+/* Renaming a tree needs no access to the directories in it, but this does. */
+static int pair_open(struct pair **out, struct name source, struct name twin, int depth)
+{
+    struct pair *pair = *out = depth < MAX_DEPTH ? malloc(sizeof *pair) : NULL;
+    char link[FD_NAME_BYTES];
+
+    errno = EXDEV;
+    if (!pair)
+        return -1;
+    *pair = (struct pair){ .dir.fd = -1, .source = openat(source.parent, source.text, TO_DIRECTORY), .twin = -1 };
+    if (pair->source < 0 || fstat(pair->source, &pair->status) < 0)
+        return -1;
+    pair->twin = openat(twin.parent, twin.text, TO_DIRECTORY);
+    pair->is_opened_up = (pair->status.st_mode & S_IRWXU) != S_IRWXU &&
+                         chmod(place_link_to(link, pair->source), (pair->status.st_mode & ALLPERMS) | S_IRWXU) == 0;
+    return pair->twin < 0 ? -1 : dir_open(&pair->dir, pair->source, ".");
+}
+
+static int build_twin(struct name source, struct name twin, int depth)
+{
+    AUTO_PAIR struct pair *pair = NULL;
+
+    if (mkdirat(twin.parent, twin.text, S_IRWXU) < 0 || pair_open(&pair, source, twin, depth) < 0)
+        return -1;
+    while (dir_next(&pair->dir)) {
+        struct name from = { pair->source, pair->dir.name }, to = { pair->twin, pair->dir.name };
+        if ((pair->dir.type == FILE_DIRECTORY ? build_twin(from, to, depth + 1)
+                                              : linkat(from.parent, from.text, to.parent, to.text, 0)) < 0)
+            return -1;
+    }
+    errno = pair->dir.error;
+    return errno ? -1 : 0;
+}
+
+/* What another command has put in the source meanwhile moves too. */
+static void take_apart(struct name source, struct name twin, int depth)
+{
+    AUTO_PAIR struct pair *pair = NULL;
+    char link[FD_NAME_BYTES];
+
+    if (pair_open(&pair, source, twin, depth) < 0)
+        return;
+    while (dir_next(&pair->dir)) {
+        struct name from = { pair->source, pair->dir.name }, to = { pair->twin, pair->dir.name };
+        if (file_type_at(to.parent, to.text) == FILE_ABSENT || pair->dir.type != FILE_DIRECTORY)
+            renameat(from.parent, from.text, to.parent, to.text);
+        if (pair->dir.type == FILE_DIRECTORY)
+            take_apart(from, to, depth + 1);
+        else if (file_type_at(to.parent, to.text) != FILE_ABSENT)
+            unlinkat(from.parent, from.text, 0);
+    }
+    place_link_to(link, pair->twin);
+    if (fchownat(pair->twin, "", pair->status.st_uid, pair->status.st_gid, AT_EMPTY_PATH) < 0)
+        pair->status.st_mode &= ~(mode_t)S_ISGID;
+    utimensat(AT_FDCWD, link, (struct timespec[]){ pair->status.st_atim, pair->status.st_mtim }, 0);
+    chmod(link, pair->status.st_mode & ALLPERMS);
+    pair->is_opened_up &= unlinkat(source.parent, source.text, AT_REMOVEDIR) < 0;
+}
+
+static const char *temporary_name(char buffer[FD_NAME_BYTES])
+{
+    unsigned random = 0;
+    return getrandom(&random, sizeof random, 0) < 0 ? ".cordon-rename"
+                                                    : fd_numbered_name(buffer, ".cordon-rename-", random, "");
+}
+
+static int move(struct name from, struct name to, unsigned flags)
+{
+    char buffer[FD_NAME_BYTES];
+    struct name twin = { to.parent, temporary_name(buffer) };
+
+    if (renameat2(from.parent, from.text, to.parent, to.text, flags) == 0)
+        return 0;
+    if (errno != EXDEV)
+        return -1;
+    if (build_twin(from, twin, 0) == 0 && renameat2(twin.parent, twin.text, to.parent, to.text, flags) == 0) {
+        take_apart(from, to, 0);
+        return 0;
+    }
+    int cause = errno;
+    dir_remove_tree(twin.parent, twin.text);
+    errno = cause == ENOTEMPTY || cause == EEXIST || cause == ENOSPC || cause == EDQUOT ? cause : EXDEV;
+    return -1;
+}
+
+/* Away and back, after which it is in the upper layer. */
+static int raise_up(struct name name)
+{
+    char buffer[FD_NAME_BYTES];
+    struct name away = { name.parent, temporary_name(buffer) };
+
+    return move(name, away, RENAME_NOREPLACE) < 0 ? -1 : move(away, name, RENAME_NOREPLACE);
+}
+
+static long run(void *argument)
+{
+    const struct renaming *renaming = argument;
+    struct name from = renaming->from, to = renaming->to;
+
+    if (!(renaming->flags & RENAME_EXCHANGE))
+        return move(from, to, renaming->flags) < 0 ? -errno : 0;
+    if (renameat2(from.parent, from.text, to.parent, to.text, renaming->flags) == 0)
+        return 0;
+    return errno != EXDEV || raise_up(from) < 0 || raise_up(to) < 0 ||
+                   renameat2(from.parent, from.text, to.parent, to.text, renaming->flags) < 0
+               ? -errno
+               : 0;
+}
+
+/* With a trailing slash, the kernel would follow a symlink that was swapped in. */
+static const char *bare_name(char buffer[NAME_MAX + 2], const struct place *place)
+{
+    *(char *)mempcpy(buffer, place->name, strcspn(place->name, "/")) = '\0';
+    return buffer;
+}
+
+long rehoming_rename(struct call *call, const struct place *from, const struct place *to, unsigned flags)
+{
+    char names[2][NAME_MAX + 2];
+    struct renaming renaming = { { from->parent, bare_name(names[0], from) },
+                                 { to->parent, bare_name(names[1], to) },
+                                 flags };
+
+    return outside_share_a_mount(from, to) ? deputy_run(call, run, &renaming, false) : -EXDEV;
+}
