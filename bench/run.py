@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import checkout
 import denials
 import memory
 import pi
@@ -31,6 +32,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Setting], str], int]] = {
     "denials": (denials.measure, 1),
     "serve": (serve.measure, 300),
     "pi": (pi.measure, 150),
+    "checkout": (checkout.measure, 7),
 }
 
 

@@ -113,8 +113,8 @@ These have no option.
 
 # OTHER FORMATS
 
-The files of three sandboxes for Pi keep their meaning. In these an unknown key
-is a warning. A file that mixes the keys of two formats is refused.
+The files of three sandboxes for Pi, and Codex's policies, keep their meaning. In
+the first three an unknown key is a warning. A file that mixes the keys of two formats is refused.
 *"enabled": false* runs commands unconfined, and says so.
 
 ## pi-sandbox
@@ -148,6 +148,16 @@ It implies *strict*, and gives a confined command only *PATH*, *TERM* and the
 locale. If *allowedPaths* is given, only those paths are shown, and the working
 directory must be in one. *deniedPaths* beats every allowed path, however
 specific. These paths are no patterns, and may start with _<workspace>_.
+
+*orchestration* holds *sandboxed* and *isolation*, which only the extension for Pi
+uses. See _docs/pi.md_ in the source tree.
+
+## codex
+
+Known by the key *type*. Only its roots are writable. In each, _.git_, the target of
+a _gitdir:_ file, _.codex_ and _.agents_ are read-only, and under a permission
+profile _.aws_ too. cordon's own secrets and guards apply as well. An unknown key
+is an error.
 
 # EXAMPLE
 

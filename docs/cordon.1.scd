@@ -11,10 +11,13 @@ cordon - run a command that can write its workspace and nothing else
 *cordon -c* _string_++
 *cordon check* [_options_] *read*|*write* _path_++
 *cordon plan* [_options_] [*--json*]++
+*cordon checkout new*|*list*|*path*|*diff*|*apply*|*undo*|*discard* [_name_] [_options_]++
+*cordon try* [_options_] *--* _command_ [_argument_...]++
 *cordon doctor* [*--json*]++
 *cordon init* [*--global*] [*--force*]++
 *cordon trust* [*--revoke*] [_file_]++
 *cordon log* [*--last* _number_] [*--json*]++
+*cordon setup pi*|*claude*|*mcp* [_client_] [*--remove*]++
 *cordon mcp* [_options_]++
 *cordon serve* [_options_]++
 *cordon --help* | *--version*
@@ -46,6 +49,31 @@ never runs a command bare because confinement failed.
 	Prints the back end, the losses and the rules that *run* would have. It sets
 	a sandbox up to find out, but starts no program in it.
 
+*checkout new* _name_ [*--kind* *auto*|*overlay*|*fuse*|*copy*|*worktree*]
+	Makes a private copy of the workspace, for *run --checkout*. A name has up to
+	64 letters, digits, dots, dashes and underscores. See _docs/checkouts.md_ in
+	the source tree.
+
+*checkout list* [*--global*], *checkout path* _name_
+	Print this workspace's checkouts, or all; and where one keeps its files.
+
+*checkout diff* _name_ [*--name-status*]
+	Prints its changes as a patch for *git apply*, or as a list.
+
+*checkout apply* _name_ [*--commit* _message_] [*--force*]
+	Brings its changes to the workspace, and with *--commit* makes one commit of
+	them. At a conflict it changes nothing and exits 1, unless *--force* lets the
+	checkout win.
+
+*checkout undo* _name_, *checkout discard* _name_
+	Take the latest apply back, or exit 1 rather than destroy later work; and
+	remove the checkout.
+
+*try* [*--kind* _kind_]
+	Runs the command in a new checkout, lists the changes and asks whether to
+	apply them. Without a terminal it keeps the checkout. The status is the
+	command's, or else the apply's.
+
 *doctor*
 	Tries each back end, and says what works, what is lost and how to get it. It
 	also names environment variables that look like secrets. Exits 1 if no back
@@ -62,14 +90,37 @@ never runs a command bare because confinement failed.
 *log*
 	Shows what agents asked for and what was decided, oldest first.
 
+*setup*
+	Wires cordon into an agent, and prints each change. The rest of a settings
+	file stays as it is. Run it again after you move or update cordon. *--remove*
+	undoes it, puts back what it replaced and keeps later edits. Answers are read
+	from standard input, and at its end the default holds.
+
+*setup claude* [*--net* *on*|*off*] [*--yes*]
+	Makes cordon Claude Code's shell prefix and PreToolUse hook. It asks whether
+	commands may use the network, and before it replaces another prefix; *--yes*
+	agrees to that. See _docs/claude-code.md_.
+
+*setup pi* [*--yes*]
+	Installs the extension in Pi's agent directory. Pi cannot start with two
+	sandboxes, so it offers to set another aside; *--yes* agrees. If you decline,
+	Pi keeps that one and not cordon. See _docs/pi.md_.
+
+*setup mcp* [*claude*|*codex*|*pi*] [*--net* *on*|*off*] [*--workspace* _directory_]
+	Prints an entry that starts *cordon mcp* with those options, or adds it to
+	that client's settings. The client's own tools stay unconfined.
+
 *mcp*, *serve*
 	Offer confined tools and approvals on standard input and output: to an agent
 	by the Model Context Protocol, or to a harness by JSON-RPC. See
 	_docs/approvals.md_ and _docs/serve.md_ in the source tree.
 
-*check* and *plan* take every option of *run* but *-c*. So do *mcp* and *serve*, but
-for those that ask, report or take a lifeline. *check*, *plan* and *doctor* take
+*check*, *plan* and *try* take the options of *run*. So do *mcp* and *serve*, but for
+those that ask, report or take a lifeline. *check*, *plan*, *doctor* and *checkout* take
 *--json*.
+
+Under the name *codex-linux-sandbox*, cordon takes that helper's arguments and
+exit statuses, and reads no configuration. See _docs/codex.md_.
 
 # OPTIONS
 
@@ -161,6 +212,9 @@ An option's value follows it as the next word, or after *=*.
 	its other end or written to; also when cordon's parent ends, if that made the
 	socket.
 
+*--checkout* _name_
+	Work on that checkout in place of the workspace.
+
 *--config* _file_, *--no-config*
 	Read _file_ in place of the usual configuration, or read none.
 
@@ -193,7 +247,8 @@ _~/.ssh_ (but not _\*.pub_, _known_hosts_ and _config_), _~/.aws_, _~/.azure_,
 _~/.gnupg_, _~/.kube_, _~/.config/gh_, _~/.config/gcloud_,
 _~/.docker/config.json_, _~/.netrc_, _~/.git-credentials_,
 _~/.config/git/credentials_, _~/.pypirc_, _~/.cargo/credentials.toml_, the login
-files of Pi, Codex and Claude Code, and all of _/dev_ but the standard devices.
+files of Pi, Codex and Claude Code, cordon's stored checkouts, and all of _/dev_
+but the standard devices.
 This goes for the account's home directory as well as *$HOME*, and for the
 places that variables such as *XDG_CONFIG_HOME* and *CARGO_HOME* name.
 
@@ -343,6 +398,10 @@ Bad input
 More than this host can give
 	*rule-unenforceable*, *protection-lost*, *backend-unsupported*, *no-backend*
 
+Checkouts
+	*no-checkout*, *checkout-exists*, *checkout-busy*, *checkout-not-mounted*,
+	*checkout-too-new*, *workspace-moved*, *checkout-failed*, *git-failed*
+
 A step of the set-up
 	*out-of-memory*, *output-failed*, *report-failed*, *scratch-failed*,
 	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
@@ -361,8 +420,11 @@ A step of the set-up
 _$XDG_CONFIG_HOME/cordon/config.json_, _.cordon.json_
 	See *cordon-config*(5).
 
+_$XDG_CONFIG_HOME/cordon/claude.json_
+	Read after _config.json_, for Claude Code only.
+
 State is in _$XDG_STATE_HOME/cordon_, by default under _~/.local/state_. The number
-in a name is the version of its format.
+in a name, or else a *version* key, is the version of its format.
 
 _losses-seen-1_
 	The losses that have been printed, one on each line.
@@ -372,6 +434,15 @@ _trust-1/_
 
 _audit-1.jsonl_, _audit-1.old.jsonl_
 	The log, as JSON Lines.
+
+_checkouts/_
+	A directory for each checkout.
+
+_claude-1/_
+	The workspace and the approvals of each running session of Claude Code.
+
+_setup.json_
+	What *setup --remove* needs to give files back as they were.
 
 # EXAMPLES
 

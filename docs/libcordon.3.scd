@@ -35,6 +35,9 @@ The header documents each function. There are three opaque types.
 	A stable code and a message. A sandbox that cannot be set up is an error of
 	*cordon_process_wait*(), and the command has then not run.
 
+The *cordon_checkout_\**() functions do what *cordon checkout* does, for a policy's
+workspace, and give its JSON. To run in a checkout, add *--checkout* to the policy.
+
 # THREADS
 
 Every function but *cordon_main*() may be called in a program with threads. Many

@@ -123,6 +123,7 @@ sources = files(
   'broker/agent.c',
   'broker/approval.c',
   'broker/audit.c',
+  'broker/checkouts.c',
   'broker/dialogue.c',
   'broker/escalation.c',
   'broker/family.c',
@@ -170,6 +171,7 @@ subdir('cli/codex')
 subdir('cli/setup')
 
 api_sources = files(
+  'api/checkout.c',
   'api/error.c',
   'api/policy.c',
   'api/process.c',

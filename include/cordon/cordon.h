@@ -96,6 +96,26 @@ const char *cordon_process_report(const cordon_process *process);
 /* A command that is still running is aborted and waited for. */
 void cordon_process_free(cordon_process *process);
 
+/*
+ * Checkouts of the policy's workspace; add ("--checkout", name) to a policy to run in one. `json` may be NULL;
+ * otherwise it gets, to free(), what `cordon checkout --json` prints. `kind` and `message` may be NULL.
+ */
+enum { CORDON_FORCE = 1 };
+
+int cordon_checkout_new(const cordon_policy *policy, const char *name, const char *kind, char **json,
+                        cordon_error **error);
+int cordon_checkout_list(const cordon_policy *policy, char **json, cordon_error **error);
+int cordon_checkout_changes(const cordon_policy *policy, const char *name, char **json, cordon_error **error);
+/* These two give a string to free(). A patch may hold NUL, so it has a length, unless `length` is NULL. */
+int cordon_checkout_path(const cordon_policy *policy, const char *name, char **path, cordon_error **error);
+int cordon_checkout_diff(const cordon_policy *policy, const char *name, char **patch, size_t *length,
+                         cordon_error **error);
+/* These two return 1 if there are conflicts, and have then changed nothing. With a message, an apply commits. */
+int cordon_checkout_apply(const cordon_policy *policy, const char *name, const char *message, unsigned flags,
+                          char **json, cordon_error **error);
+int cordon_checkout_undo(const cordon_policy *policy, const char *name, char **json, cordon_error **error);
+int cordon_checkout_discard(const cordon_policy *policy, const char *name, cordon_error **error);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 // The user's commands.
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { CHECKOUT_ACTIONS, checkoutCommand } from "./checkout-command.ts";
 import type { Family } from "./family.ts";
 import { initConfig } from "./init.ts";
 import { type Agent, type Mode, MODES } from "./protocol.ts";
@@ -68,6 +69,8 @@ const init: Command = async ({ argument, ctx }) => {
   return `Wrote ${visible(path)}.`;
 };
 
+const checkout: Command = ({ argument, ctx }) => checkoutCommand(familyLedBy(ctx), argument);
+
 async function run(command: Command, argument: string, ctx: ExtensionContext): Promise<void> {
   const sessions = Sessions.shared();
   let message: string;
@@ -88,6 +91,7 @@ export function registerCommands(pi: ExtensionAPI): void {
   const commands: [name: string, description: string, command: Command, words?: readonly string[]][] = [
     ["permission", "Show the sandbox's status, or switch its mode", permission, MODES],
     ["pi-sandbox", "init: write a pi-sandbox.json with the defaults", init, ["init"]],
+    ["checkout", "Have the agent work on a private copy, and review, apply or undo that", checkout, CHECKOUT_ACTIONS],
     ["fs-sandbox", "Show the sandbox's status and rules", showStatus],
     ["fs-sandbox-enable", "Switch the sandbox on", enable],
     ["fs-sandbox-disable", "Switch the sandbox off", disable],

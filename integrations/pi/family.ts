@@ -1,9 +1,11 @@
 // One cordon, and its top-level agent, for all the sessions of a Pi process. The lead session has the user.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Checkouts } from "./checkouts.ts";
 import { askHuman, DialogQueue } from "./dialogs.ts";
+import { Isolation } from "./isolation.ts";
 import type { Peer } from "./peer.ts";
 import { codeToGuard, findProgram } from "./program.ts";
-import type { Agent, HumanQuestion, Mode, ReviewerQuestion, Status } from "./protocol.ts";
+import type { Agent, CallOptions, HumanQuestion, Mode, ReviewerQuestion, Status } from "./protocol.ts";
 import { askReviewer } from "./reviewer.ts";
 import { startServer } from "./server.ts";
 import { statusLine } from "./status.ts";
@@ -37,6 +39,11 @@ export class Family {
   mode?: Mode;
   rejectAll = false;
   modeBeforeDisabling?: Mode;
+  /** Where the lead works, and its children with it. */
+  checkout?: string;
+  readonly checkouts = new Checkouts((method, params) => this.request(method, params));
+  /** What the lead's model has yet to hear. */
+  readonly remarks: string[] = [];
 
   private server?: Server;
   private top?: Top;
@@ -54,10 +61,7 @@ export class Family {
 
   topAgent(): Agent {
     return {
-      call: async (method, params, options) => {
-        const { peer, agent } = await this.ready();
-        return peer.request(method, { ...params, agent }, options);
-      },
+      call: (method, params, options) => this.request(method, { ...params, checkout: this.checkout }, options),
       close: () => undefined, // It is kept for the next lead.
     };
   }
@@ -66,15 +70,32 @@ export class Family {
   childAgent(): Agent {
     let parent: Top | undefined;
     let opened: Promise<{ agent: number }> | undefined;
+    const isolation = new Isolation(this);
     return {
-      call: async (method, params, options) => {
+      call: async (method, params = {}, options) => {
+        const { instruction, aborted } = params as { instruction?: string; aborted?: boolean };
+        const isWork = method !== "agent/status" && !method.startsWith("turn/");
+        const checkout = isWork ? (this.checkout ?? (await isolation.checkout())) : undefined;
+        if (method === "turn/start") isolation.instruction = instruction ?? "";
+        if (method === "turn/end") await isolation.end(!aborted);
         const top = await this.ready();
         if (!opened || top !== parent) opened = top.peer.request("agent/open", { parent: top.agent });
         parent = top;
-        return top.peer.request(method, { ...params, ...(await opened) }, options);
+        return top.peer.request(method, { ...params, checkout, ...(await opened) }, options);
       },
-      close: () => void opened?.then((child) => parent?.peer.request("agent/close", child)).catch(() => undefined),
+      close: () => {
+        const closed = opened?.then((child) => parent?.peer.request("agent/close", child));
+        void closed?.catch(() => undefined).then(() => isolation.end(false));
+      },
     };
+  }
+
+  status(): Promise<Status> {
+    return this.request("agent/status", {});
+  }
+
+  remark(note: string): void {
+    this.remarks.push(`[sandbox: ${visible(note)}]`);
   }
 
   async setMode(mode: Mode): Promise<void> {
@@ -88,7 +109,7 @@ export class Family {
   }
 
   /** For the user, never the model. */
-  notify(message: string, level: "warning" | "error" = "warning"): void {
+  notify(message: string, level: "info" | "warning" | "error" = "warning"): void {
     const text = `cordon: ${visible(message)}`;
 
     if (isLive(this.lead) && this.lead.hasUI) this.lead.ui.notify(text, level);
@@ -100,14 +121,19 @@ export class Family {
     let problem: string | undefined;
 
     try {
-      status = await this.topAgent().call("agent/status");
+      status = await this.status();
       problem = status.error?.message;
     } catch (error) {
       problem = messageOf(error);
     }
     if (!isLive(this.lead)) return;
     if (problem) this.notify(`the tools will refuse: ${problem}`, "error");
-    this.lead.ui.setStatus("cordon", statusLine(status));
+    this.lead.ui.setStatus("cordon", statusLine(status, this.checkout));
+  }
+
+  private async request<Result>(method: string, params: object, options?: CallOptions): Promise<Result> {
+    const { peer, agent } = await this.ready();
+    return peer.request(method, { ...params, agent }, options);
   }
 
   private liveLead(): ExtensionContext {

@@ -41,6 +41,11 @@ function absolute(typed: string, cwd: string): string {
   return path.startsWith("file://") ? fileURLToPath(path) : resolve(cwd, path);
 }
 
+/** In a checkout, only the working directory may lead to the checkout's file. */
+function fromCwd(path: string, cwd: string): string {
+  return path.startsWith(`${cwd}/`) ? `.${path.slice(cwd.length)}` : path;
+}
+
 function argumentsFor({ pattern, glob, ignoreCase, literal }: GrepToolInput, context: number): string[] {
   return [
     "--json",
@@ -92,7 +97,7 @@ async function grep(call: Call, input: GrepToolInput): Promise<AgentToolResult<G
     return matches <= limit && lines.length <= MAX_LINES;
   };
   // A glob starts at ripgrep's working directory.
-  const args = [...argumentsFor(input, context), "--", isDirectory ? "." : path];
+  const args = [...argumentsFor(input, context), "--", isDirectory ? "." : fromCwd(path, call.ctx.cwd)];
   await ripgrep(call, { cwd: isDirectory ? path : call.ctx.cwd, args, terminator: NEWLINE, onRecord });
   return resultOf(lines, details);
 }

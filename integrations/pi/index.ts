@@ -44,7 +44,16 @@ function followSession(pi: ExtensionAPI, sessions: Sessions): void {
       earlier: latestTurns(ctx, message),
     });
   });
-  pi.on("agent_settled", (_event, ctx) => tell(ctx, "turn/end", { reply: latestTurns(ctx).at(-1)?.reply }));
+  pi.on("tool_result", async ({ content }, ctx) => {
+    if (!sessions.leads(ctx)) return undefined;
+    await sessions.endSilentTurns();
+    const remarks = sessions.family.remarks.splice(0).map((text) => ({ type: "text" as const, text }));
+    return remarks.length ? { content: [...content, ...remarks] } : undefined;
+  });
+  pi.on("agent_settled", async ({ aborted }, ctx) => {
+    await sessions.endSilentTurns();
+    await tell(ctx, "turn/end", { reply: latestTurns(ctx).at(-1)?.reply, aborted });
+  });
   pi.on("session_shutdown", async ({ reason }, ctx) => {
     if (sessions.leads(ctx)) await tell(ctx, "turn/end");
     sessions.leave(ctx, reason !== "reload");

@@ -27,6 +27,7 @@ export interface Status {
   modeSource: string;
   approvalMode: string;
   rejectAll: boolean;
+  isolation: "none" | "worktree" | "overlayfs";
   grants: string[];
   files: { path: string; format: string; trusted: boolean }[];
   warnings: string[];

@@ -12,6 +12,7 @@ type Load = "first" | "later" | "never";
 interface Member {
   ctx: ExtensionContext;
   agent: Promise<Agent>;
+  isSilent?: boolean;
 }
 
 export class Sessions {
@@ -34,14 +35,25 @@ export class Sessions {
     const known = this.members.get(ctx.sessionManager);
 
     if (known && isLive(known.ctx)) return known.agent;
-    for (const [key, member] of this.members) if (!isLive(member.ctx)) this.remove(key);
+    for (const [key, member] of this.members) if (!isLive(member.ctx) && !member.isSilent) this.remove(key);
     const agent = this.choose(ctx, load);
-    this.members.set(ctx.sessionManager, { ctx, agent });
+    this.members.set(ctx.sessionManager, { ctx, agent, isSilent: load === "never" });
     return agent;
   }
 
   leads(ctx: ExtensionContext): boolean {
     return isLive(this.family.lead) && this.family.lead.sessionManager === ctx.sessionManager;
+  }
+
+  /** A session without the extension does not say when it has finished, so its parent looks. */
+  async endSilentTurns(): Promise<void> {
+    for (const [key, { ctx, agent, isSilent }] of [...this.members]) {
+      const isGone: boolean = !isLive(ctx);
+      if (isSilent && (isGone || ctx.isIdle())) {
+        await agent.then((child) => child.call("turn/end")).catch(() => undefined);
+      }
+      if (isSilent && isGone) this.remove(key);
+    }
   }
 
   leave(ctx: ExtensionContext, endsSessionRules: boolean): void {

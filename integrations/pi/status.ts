@@ -4,10 +4,10 @@ import { visible } from "./text.ts";
 
 const MAX_RULES = 50;
 
-export function statusLine(status: Status | undefined): string {
+export function statusLine(status: Status | undefined, checkout: string | undefined): string {
   if (!status || status.error) return "cordon: not working, see /permission";
   const backend = status.mode === "danger-full-access" ? "no sandbox" : (status.backend ?? "");
-  return `cordon: ${status.mode} (${backend})${status.rejectAll ? ", reject-all" : ""}`;
+  return `cordon: ${status.mode} (${backend})${checkout ? `, in checkout ${checkout}` : ""}${status.rejectAll ? ", reject-all" : ""}`;
 }
 
 function section(title: string, items: string[]): string[] {
@@ -32,6 +32,7 @@ export function statusReport(status: Status): string {
     `Network: ${status.network ?? "unknown"}`,
     `Approval mode: ${status.approvalMode}`,
     `Reject-all: ${status.rejectAll ? "on" : "off"}`,
+    ...(status.isolation === "none" ? [] : [`Subagents' isolation: ${status.isolation}`]),
     ...section("Files", files),
     ...section("Rules", [...rules.slice(0, MAX_RULES), ...more]),
     ...section("Granted until this request ends", status.grants),

@@ -12,7 +12,7 @@ enum respondent { ASK_HUMAN, ASK_REVIEWER };
 /* `client` is whatever the host gave the task. Values are borrowed. No callback may call back into the broker. */
 struct broker_host {
     struct loop *loop;
-    job_runner *run;
+    job_runner *run, *run_checkout;
     int64_t (*now_ms)(void);
     const bool *is_congested; /* Streamed output must wait. */
     bool has_human, has_reviewer;
@@ -62,9 +62,10 @@ json_t *tool_list(void);
 struct task_request {
     const struct tool *tool;
     json_t *arguments;
-    const char *cwd;   /* NULL for the workspace. */
-    json_t *env;       /* An object of strings, or NULL. */
-    json_t *inherited; /* The same, in place of the host's own environment. */
+    const char *cwd;      /* NULL for the workspace. */
+    const char *checkout; /* The name of one to work in, or NULL. */
+    json_t *env;          /* An object of strings, or NULL. */
+    json_t *inherited;    /* The same, in place of the host's own environment. */
     bool streams;
     void *client;
 };

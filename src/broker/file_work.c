@@ -16,6 +16,7 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "checkout/checkout.h"
 
 enum { PIECE_BYTES = 32 * 1024, MAX_EDITED_BYTES = 64 << 20, LOCK_TRIES = 1000, LOCK_PAUSE_US = 2000 };
 
@@ -55,7 +56,9 @@ static int open_with_parents(const char *path, int flags)
 /* Returns -1 once it has said why. */
 static int open_plain(const struct file_work *work, int flags)
 {
-    AUTO_CLOSE int fd = (work->is_exact ? open_exactly : open_with_parents)(work->path, flags | O_NONBLOCK | O_NOCTTY);
+    char moved[PATH_MAX];
+    const char *path = checkout_translate(moved, work->path);
+    AUTO_CLOSE int fd = (work->is_exact ? open_exactly : open_with_parents)(path, flags | O_NONBLOCK | O_NOCTTY);
     struct statfs system;
     struct stat status;
 
@@ -230,7 +233,8 @@ static bool leads_to_directory(const struct dir *dir)
 int file_work_list(const void *argument)
 {
     const struct file_work *work = argument;
-    AUTO_CLOSE int fd = open(work->path, O_PATH | O_DIRECTORY);
+    char moved[PATH_MAX];
+    AUTO_CLOSE int fd = open(checkout_translate(moved, work->path), O_PATH | O_DIRECTORY);
     AUTO_TEXT struct text names = { 0 };
     AUTO_DIR struct dir dir = { .fd = -1 };
     bool has_more = false;

@@ -79,5 +79,5 @@ void shell_run_piped(struct task *task)
     for (size_t i = 0; i < json_array_size(words); i++)
         argv[i] = (char *)value_string(json_array_get(words, i));
     task->streams = true;
-    task_launch(task, &(struct launch_order){ { .argv = argv }, timeout_of(task), true, conclude });
+    task_launch(task, &(struct launch_order){ { .argv = argv }, timeout_of(task), true, .ended = conclude });
 }

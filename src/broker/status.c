@@ -80,6 +80,7 @@ json_t *agent_status(struct agent *agent)
                                "rejectAll", family->rejects_all, "grants", grants_list(agent), "files",
                                list_files(settings), "warnings", list_strings(&settings->warnings));
 
+    json_object_set_new(status, "isolation", json_string(isolation_name(settings->isolation)));
     add_trial(status, agent);
     return status;
 }

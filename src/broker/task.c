@@ -105,6 +105,10 @@ static int task_fill(struct task *task, const struct task_request *request, stru
         task_find_cwd(task->agent, &task->arena, request->cwd, &task->attempt.cwd, err) < 0 ||
         read_optional(task, request->arguments, "justification", &task->justification, err) < 0)
         return -1;
+    /* Among the arguments, so that a denial in a checkout earns nothing outside it. */
+    if (request->checkout &&
+        json_object_set_new(task->attempt.arguments, "checkout", json_string(request->checkout)) < 0)
+        return error_no_memory(err);
     if (tool->can_escalate &&
         read_optional(task, request->arguments, "sandbox_permissions", &task->permissions, err) < 0)
         return -1;
@@ -216,7 +220,9 @@ static void on_ended(void *context, struct run_log *log)
     task->job = NULL;
     tail_trim(&task->merged);
     tell_user(task->agent, log);
-    if (!log->has_started && task->is_cancelled) {
+    if (task->is_outside_sandbox) {
+        task->ended(task, log);
+    } else if (!log->has_started && task->is_cancelled) {
         task_finish(task, true);
     } else if (!log->has_started) {
         task_fail(task, &log->error);
@@ -248,6 +254,8 @@ static int make_settings(struct task *task, const struct launch_order *order, st
     if (agent_settings(task->agent, &task->arena, task->attempt.cwd, !order->is_long_lived, out, err) < 0)
         return -1;
     out->mode = task->mode;
+    if (json_object_get(task->attempt.arguments, "checkout"))
+        out->checkout = value_string_at(task->attempt.arguments, "checkout");
     if (task->is_escalated)
         settings_waive(out, out);
     if (order->timeout_ms && (!out->timeout_ms || order->timeout_ms < out->timeout_ms))
@@ -266,7 +274,7 @@ void task_launch(struct task *task, const struct launch_order *order)
     struct settings settings;
     struct cordon_error err;
     struct job_request request = {
-        .run = host->run,
+        .run = order->run ? order->run : host->run,
         .settings = &settings,
         .command = &order->command,
         .has_input = order->is_long_lived,
@@ -275,7 +283,8 @@ void task_launch(struct task *task, const struct launch_order *order)
     };
 
     task->ended = order->ended;
-    task->has_grants = !order->is_long_lived && task->agent->grants;
+    task->is_outside_sandbox = order->run;
+    task->has_grants = !order->is_long_lived && !order->run && task->agent->grants;
     if (make_settings(task, order, &settings, &err) < 0 || job_start(host->loop, &request, &task->job, &err) < 0)
         task_fail(task, &err);
 }

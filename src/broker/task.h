@@ -4,7 +4,7 @@
 #include "broker/agent.h"
 #include "broker/review.h"
 
-enum argument_type { ARGUMENT_TEXT, ARGUMENT_BYTES, ARGUMENT_NUMBER, ARGUMENT_COUNT, ARGUMENT_WORDS };
+enum argument_type { ARGUMENT_TEXT, ARGUMENT_BYTES, ARGUMENT_NUMBER, ARGUMENT_COUNT, ARGUMENT_WORDS, ARGUMENT_FLAG };
 
 struct parameter {
     const char *name;
@@ -65,7 +65,7 @@ struct task {
     struct job *job;
     void (*ended)(struct task *task, const struct run_log *log);
     struct tail merged, output, errors;
-    bool is_cancelled;
+    bool is_cancelled, is_outside_sandbox;
 
     json_t *result;
     struct text text, notes; /* For the agent. The notes come last, where no harness cuts them off. */
@@ -82,6 +82,7 @@ struct launch_order {
     int64_t timeout_ms;
     bool is_long_lived; /* It has input, and no grants. */
     void (*ended)(struct task *task, const struct run_log *log);
+    job_runner *run; /* In place of a sandbox. Its log is empty. */
 };
 void task_launch(struct task *task, const struct launch_order *order);
 void task_record(struct task *task, const struct run_log *log, struct record record);
@@ -142,6 +143,9 @@ void files_write_bytes(struct task *task);
 void files_edit(struct task *task);
 void files_splice(struct task *task);
 void files_list(struct task *task);
+
+/* checkouts.c */
+void checkouts_run(struct task *task);
 
 /* hints.c */
 void hints_add(struct task *task, const struct denial *denials, size_t count);

@@ -3,10 +3,10 @@
 
 #include "broker/task.h"
 
-#define PATH_OF(what)                                                                                                  \
-    {                                                                                                                  \
-        "path", ARGUMENT_TEXT, true, what ", absolute or relative to the working directory"                            \
-    }
+/* clang-format off */
+#define PATH_OF(what) { "path", ARGUMENT_TEXT, true, what ", absolute or relative to the working directory" }
+#define NAME { "name", ARGUMENT_TEXT, true, NULL }
+/* clang-format on */
 
 static const struct tool tools[] = {
     { "bash",
@@ -82,6 +82,16 @@ static const struct tool tools[] = {
       .prepare = files_prepare_bytes,
       .run = files_splice },
     { "file/list", NULL, { PATH_OF("The directory") }, .prepare = task_prepare_path, .run = files_list },
+    { "checkout/new", NULL, { NAME, { "kind", ARGUMENT_TEXT, false, NULL } }, .run = checkouts_run },
+    { "checkout/list", NULL, { { "all", ARGUMENT_FLAG, false, NULL } }, .run = checkouts_run },
+    { "checkout/path", NULL, { NAME }, .run = checkouts_run },
+    { "checkout/diff", NULL, { NAME, { "nameStatus", ARGUMENT_FLAG, false, NULL } }, .run = checkouts_run },
+    { "checkout/apply",
+      NULL,
+      { NAME, { "commit", ARGUMENT_TEXT, false, NULL }, { "force", ARGUMENT_FLAG, false, NULL } },
+      .run = checkouts_run },
+    { "checkout/undo", NULL, { NAME }, .run = checkouts_run },
+    { "checkout/discard", NULL, { NAME }, .run = checkouts_run },
 };
 
 /* No enum, which a placeholder would fail. */
@@ -156,6 +166,8 @@ static const char *fault_of(const json_t *value, enum argument_type type)
         return json_is_number(value) && json_number_value(value) >= 0 && json_number_value(value) <= INT_MAX
                    ? NULL
                    : "a number of seconds above 0";
+    case ARGUMENT_FLAG:
+        return json_is_boolean(value) ? NULL : "true or false";
     case ARGUMENT_COUNT:
         return json_is_integer(value) && json_integer_value(value) >= 0 ? NULL : "a whole number that is not negative";
     default:
@@ -173,7 +185,8 @@ int tool_check_arguments(const struct tool *tool, json_t *given, json_t *out, st
 {
     EACH_PARAMETER(parameter, tool) {
         json_t *value = json_object_get(given, parameter->name);
-        if (!parameter->is_required && is_placeholder(value))
+        if (!parameter->is_required && is_placeholder(value) &&
+            !(parameter->type == ARGUMENT_TEXT && json_is_string(value)))
             continue;
         const char *wanted = fault_of(value, parameter->type);
         if (wanted)

@@ -1,6 +1,8 @@
 /* Private copies of a workspace. docs/checkouts.md describes them. Results live in the arena. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/error.h"
 #include "base/value.h"
 #include "config/settings.h"
@@ -101,3 +103,5 @@ int checkout_undo(struct checkout *checkout, struct checkout_result *out);
  */
 int checkout_enter(struct checkout *checkout, struct settings *settings);
 void checkout_leave(struct checkout *checkout);
+/* Where this process finds a path of the workspace, after checkout_enter(). */
+const char *checkout_translate(char buffer[PATH_MAX], const char *path);

@@ -240,10 +240,10 @@ static const char *state_of(struct checkout *checkout)
 
 json_t *checkout_describe(struct checkout *checkout)
 {
-    return json_pack("{ss ss ss so so sI si}", "name", checkout->name, "kind", checkout_kind_name(checkout->kind),
+    return json_pack("{ss ss ss so so sI si sb}", "name", checkout->name, "kind", checkout_kind_name(checkout->kind),
                      "state", state_of(checkout), "workspace", value_from_string(checkout->root), "path",
                      value_from_string(checkout_path(checkout)), "created", (json_int_t)checkout->created_s, "applies",
-                     journal_count(checkout));
+                     journal_count(checkout), "isRepository", checkout->is_repository);
 }
 
 json_t *checkout_list(struct arena *arena, const struct settings *settings, bool all, struct cordon_error *err)

@@ -1,4 +1,5 @@
 /* Without namespaces a command runs at the checkout's own path, so the rules about the workspace move there. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -7,6 +8,8 @@
 #include "checkout/view.h"
 #include "config/locate.h"
 #include "config/places.h"
+
+static const struct checkout *relocated;
 
 /* What follows the root in the path, which may be a pattern; or NULL if it lies elsewhere. */
 static const char *within_root(struct checkout *checkout, const char *base, const char *text)
@@ -79,6 +82,7 @@ int relocate_settings(struct checkout *checkout, struct settings *settings)
 
     if (config_find_workspace(checkout->arena, settings, &workspace, checkout->err) < 0)
         return -1;
+    relocated = checkout;
     settings->workspace = moved(checkout, workspace);
     settings->cwd = moved(checkout, cwd);
     if (!settings->workspace || !settings->cwd ||
@@ -86,4 +90,15 @@ int relocate_settings(struct checkout *checkout, struct settings *settings)
         (settings->mode != MODE_FULL_ACCESS && move_rules(checkout, settings, cwd) < 0))
         return error_no_memory(checkout->err);
     return 0;
+}
+
+/* A path that does not fit leads nowhere. */
+const char *checkout_translate(char buffer[PATH_MAX], const char *path)
+{
+    if (!relocated || !path_within(path, relocated->root))
+        return path;
+    return snprintf(buffer, PATH_MAX, "%s/" STORAGE_TREE "%s", relocated->directory, path + strlen(relocated->root)) <
+                   PATH_MAX
+               ? buffer
+               : "";
 }

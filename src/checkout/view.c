@@ -16,6 +16,7 @@
 #include "base/path.h"
 #include "checkout/base.h"
 #include "checkout/storage.h"
+#include "config/config.h"
 
 enum { USERS_PATIENCE_MS = 60 * 1000, JOIN_PATIENCE_MS = 3000, JOIN_PAUSE_US = 10 * 1000 };
 
@@ -112,10 +113,9 @@ const char *view_common_directory(struct checkout *checkout)
     return common;
 }
 
-static int add_rule(struct checkout *checkout, struct settings *settings, enum level level, const char *path,
-                    unsigned traits)
+static int add_rule(struct checkout *checkout, struct settings *settings, enum level level, const char *path)
 {
-    struct rule_setting rule = { level, path, TRAIT_LITERAL | traits,
+    struct rule_setting rule = { level, path, TRAIT_LITERAL,
                                  .source = arena_printf(checkout->arena, "checkout %s", checkout->name) };
 
     return !path || !rule.source || rule_settings_add(checkout->arena, &settings->rules, rule) < 0
@@ -124,12 +124,13 @@ static int add_rule(struct checkout *checkout, struct settings *settings, enum l
 }
 
 /* A worktree shares its repository, but what is checked out in the workspace is not its to change. */
-static int open_shared_repository(struct checkout *checkout, struct settings *settings, bool is_mounted)
+static int open_shared_repository(struct checkout *checkout, struct settings *settings, bool is_mounted,
+                                  bool is_writable)
 {
     const char *common = is_mounted ? storage_path(checkout, VIEW_REPOSITORY) : view_common_directory(checkout);
     char head[PATH_MAX] = "";
 
-    if (add_rule(checkout, settings, LEVEL_WRITE, common, TRAIT_ROOT) < 0)
+    if (add_rule(checkout, settings, is_writable ? LEVEL_WRITE : LEVEL_READ, common) < 0)
         return -1;
     fd_read_small(AT_FDCWD, arena_printf(checkout->arena, "%s/HEAD", common), head, sizeof head);
     head[strcspn(head, "\n")] = '\0';
@@ -141,15 +142,28 @@ static int open_shared_repository(struct checkout *checkout, struct settings *se
     return 0;
 }
 
-static int add_rules(struct checkout *checkout, struct settings *settings, bool is_mounted)
+static int add_rules(struct checkout *checkout, struct settings *settings, bool is_mounted, bool is_writable)
 {
     settings->no_git_root |= !checkout->is_repository;
     settings->is_on_overlay = checkout_is_layer(checkout);
     if (settings->mode == MODE_FULL_ACCESS)
         return 0;
-    if (checkout->shared_objects && add_rule(checkout, settings, LEVEL_READ, checkout->shared_objects, 0) < 0)
+    if (checkout->shared_objects && add_rule(checkout, settings, LEVEL_READ, checkout->shared_objects) < 0)
         return -1;
-    return checkout->worktree_entry ? open_shared_repository(checkout, settings, is_mounted) : 0;
+    return checkout->worktree_entry ? open_shared_repository(checkout, settings, is_mounted, is_writable) : 0;
+}
+
+/* Whether a command in the workspace itself could. */
+static int writes_repository(struct checkout *checkout, const struct settings *settings)
+{
+    const char *common = checkout->worktree_entry ? view_common_directory(checkout) : NULL;
+    struct policy *policy;
+
+    if (!common)
+        return 0;
+    return config_make_policy(checkout->arena, settings, NULL, &policy, checkout->err) < 0
+               ? -1
+               : policy_decide(policy, common).level == LEVEL_WRITE;
 }
 
 int checkout_enter(struct checkout *checkout, struct settings *settings)
@@ -160,6 +174,9 @@ int checkout_enter(struct checkout *checkout, struct settings *settings)
         return error_from_errno(checkout->err, CORDON_E_CWD, "cannot find the working directory");
     if (!(settings->cwd = arena_strdup(checkout->arena, cwd)))
         return error_no_memory(checkout->err);
+    int is_writable = writes_repository(checkout, settings);
+    if (is_writable < 0)
+        return -1;
     bool is_mounted = (checkout_is_layer(checkout) ? enter_layer : mount_enter)(checkout) == 0;
     if (!is_mounted && (checkout_is_layer(checkout) || mount_has_moved() || relocate_settings(checkout, settings) < 0))
         return -1;
@@ -167,7 +184,7 @@ int checkout_enter(struct checkout *checkout, struct settings *settings)
     if (fd < 0 || fchdir(fd) < 0)
         return error_from_errno(checkout->err, CORDON_E_CWD, "cannot enter %s in checkout %s", cwd, checkout->name);
     stamp_wait_past(checkout->began_ns);
-    return add_rules(checkout, settings, is_mounted);
+    return add_rules(checkout, settings, is_mounted, is_writable);
 }
 
 /* If this fails, the next use of the checkout makes up for it, and is only less sure of the base. */

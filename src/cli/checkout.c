@@ -203,6 +203,9 @@ static const struct action *find_action(const struct invocation *invocation, str
     const char *typed = invocation->operands[0];
     struct nearest nearest = { .typed = typed ? typed : "" };
 
+    *err = invocation->mistake;
+    if (err->code)
+        return NULL;
     for (size_t i = 0; typed && i < COUNT_OF(actions); i++) {
         if (text_equal(typed, actions[i].name))
             return check_usage(invocation, &actions[i], err) < 0 ? NULL : &actions[i];
@@ -305,5 +308,5 @@ int cli_checkout_job(struct arena *arena, const struct settings *settings, const
 
     options_parse(command->argv, FOR_CHECKOUT, &invocation);
     invocation.settings = *settings;
-    return invocation.mistake.code ? cli_fail(&invocation.mistake) : cli_checkout_with(&invocation, true);
+    return cli_checkout_with(&invocation, true);
 }

@@ -169,8 +169,8 @@ static int dispatch(const struct subcommand_entry *subcommand, char **arguments)
         if (i == subcommand->max_operands)
             error_format(&invocation.mistake, CORDON_E_USAGE, 0, "'%s' is one word too many; write `%s`",
                          invocation.operands[i], subcommand->usage);
-    /* `run` puts its mistakes in the report too. */
-    if (invocation.mistake.code && subcommand->id != FOR_RUN)
+    /* `run` puts its mistakes in the report too, and `checkout` in its JSON. */
+    if (invocation.mistake.code && subcommand->id != FOR_RUN && subcommand->id != FOR_CHECKOUT)
         return cli_fail(&invocation.mistake);
     return subcommand->run(&invocation);
 }

@@ -7,7 +7,8 @@ static int run_server(const struct protocol *protocol, const struct invocation *
     struct cordon_error err;
     int signal_number;
 
-    if (server_run(protocol, &invocation->settings, cli_run_job, &signal_number, &err) < 0)
+    if (server_run(protocol, &invocation->settings, &(struct runners){ cli_run_job, cli_checkout_job }, &signal_number,
+                   &err) < 0)
         return cli_fail(&err);
     return signal_number ? 128 + signal_number : 0;
 }

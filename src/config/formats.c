@@ -124,6 +124,7 @@ static const struct key sandbox_block_keys[] = {
 
 static const struct key orchestration_keys[] = {
     { "sandboxed", key_read_flag, AT(confines_children), .narrows = keeps_limits },
+    { "isolation", key_read_isolation, .narrows = NULL },
 };
 
 static const struct key pi_settings_keys[] = {
@@ -243,6 +244,8 @@ static int imply(struct reading *reading, struct settings *settings)
         settings->shows_secrets |= reading->is_trusted && reading->format == FORMAT_PI_SANDBOX;
         return 0;
     }
+    if (reading->is_trusted && !settings->isolation && json_object_get(reading->document->root, "orchestration"))
+        settings->isolation = ISOLATION_WORKTREE;
     if (!json_object_get(reading->document->root, pi_settings_keys->name))
         return 0;
     settings->strict = settings->block.is_present = true;

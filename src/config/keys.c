@@ -115,6 +115,16 @@ int key_read_approval_mode(struct reading *reading, struct settings *settings)
     return refuse(reading, "\"auto-review\", \"human\" or \"allow-all\"");
 }
 
+int key_read_isolation(struct reading *reading, struct settings *settings)
+{
+    const char *name = value_string(reading->value);
+
+    for (settings->isolation = ISOLATION_NONE; name && settings->isolation <= ISOLATION_OVERLAY; settings->isolation++)
+        if (text_equal(name, isolation_name(settings->isolation)))
+            return 0;
+    return refuse(reading, "\"worktree\", \"overlayfs\" or \"none\"");
+}
+
 int key_read_network(struct reading *reading, struct settings *settings)
 {
     const char *name =

@@ -54,6 +54,7 @@ int key_read_enabled(struct reading *reading, struct settings *settings);
 int key_read_read_only(struct reading *reading, struct settings *settings);
 int key_read_backend(struct reading *reading, struct settings *settings);
 int key_read_approval_mode(struct reading *reading, struct settings *settings);
+int key_read_isolation(struct reading *reading, struct settings *settings);
 int key_read_network(struct reading *reading, struct settings *settings);
 int key_read_flag(struct reading *reading, struct settings *settings);
 int key_read_opposite_flag(struct reading *reading, struct settings *settings);

@@ -123,6 +123,7 @@ static int load_settings(struct merger *merger, bool *is_in_force)
     /* A block that is switched off must not make another sandbox strict. */
     if (*is_in_force && merger->has_mode && settings->mode == MODE_FULL_ACCESS) {
         before.confines_children = settings->confines_children;
+        before.isolation = settings->isolation;
         before.guarded = settings->guarded;
         before.warnings = settings->warnings;
         *settings = before;

@@ -26,6 +26,11 @@ const char *approval_mode_name(enum approval_mode mode)
     return names[mode];
 }
 
+const char *isolation_name(enum isolation isolation)
+{
+    return isolation == ISOLATION_WORKTREE ? "worktree" : isolation == ISOLATION_OVERLAY ? "overlayfs" : "none";
+}
+
 const char *file_format_name(enum file_format format)
 {
     static const char *const names[] = {

@@ -19,6 +19,8 @@ enum backend_id {
 
 enum network_setting { NETWORK_DEFAULT, NETWORK_OFF, NETWORK_ON };
 
+enum isolation { ISOLATION_UNSET, ISOLATION_NONE, ISOLATION_WORKTREE, ISOLATION_OVERLAY };
+
 enum rule_trait {
     TRAIT_WITHHOLDS = 1 << 0, /* With LEVEL_READ: it takes writing away, and shows nothing that is hidden. */
     TRAIT_UNHIDES = 1 << 1,   /* With LEVEL_READ: it shows what is hidden, and takes no writing away. */
@@ -80,6 +82,7 @@ struct settings {
     string_list guarded;         /* Absolute paths of configuration, and of programs that approve. */
     string_list sealed;          /* Absolute paths that no rule and no approval makes writable. */
     bool confines_children;      /* A harness's child agents have stricter settings. */
+    enum isolation isolation;    /* Of those children. */
     /* A path that may be approved. The policy then has every guard that it would meet, and unhides nothing. */
     const char *candidate;
 
@@ -138,6 +141,7 @@ struct settings {
 
 const char *backend_name(enum backend_id backend);
 const char *approval_mode_name(enum approval_mode mode);
+const char *isolation_name(enum isolation isolation);
 const char *file_format_name(enum file_format format);
 
 /* These return false for a name that they do not know. */

@@ -131,6 +131,8 @@ static _Noreturn void become_job(const struct job_request *request, int fds[FD_C
         _exit(EXIT_FAILURE);
     /* The path is canonical, and an approval is for that directory, not for a symlink put there since. */
     int cwd = fd_open_exact(AT_FDCWD, settings.cwd);
+    /* A checkout may have a directory that the workspace lacks, and is entered later. */
+    cwd = cwd < 0 && settings.checkout ? fd_open_exact(AT_FDCWD, "/") : cwd;
     if (cwd >= 0 && fchdir(cwd) == 0 && close(cwd) == 0)
         _exit(request->run(&arena, &settings, request->command));
     error_format(&err, CORDON_E_CWD, errno, "cannot enter %s", settings.cwd);

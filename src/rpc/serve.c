@@ -214,6 +214,7 @@ static int begin(const struct request *request, const struct tool *tool, json_t 
         .tool = tool,
         .arguments = arguments,
         .cwd = text_param(request, "cwd", NULL),
+        .checkout = text_param(request, "checkout", NULL),
         .env = param(request, "env"),
         .inherited = param(request, "inherit"),
         .streams = json_is_true(param(request, "stream")),
@@ -264,14 +265,14 @@ static int cancel(struct request *request, struct cordon_error *err)
 
 /* clang-format off */
 #define AGENT { "agent", INTEGER, true }
-#define SETTING { "cwd", STRING, false }, { "env", OBJECT, false }, { "inherit", OBJECT, false }
+#define SETTING { "cwd", STRING, false }, { "env", OBJECT, false }, { "inherit", OBJECT, false }, { "checkout", STRING, false }
 #define CONFIGURATION { "files", LIST, false }, { "config", OBJECT, false }, { "guard", LIST, false }, { "pi", OBJECT, false }
 /* clang-format on */
 
 static const struct method {
     const char *name;
     int (*run)(struct request *request, struct cordon_error *err);
-    struct field fields[8];
+    struct field fields[9];
 } methods[] = {
     { "initialize", initialize, { { "protocolVersion", INTEGER, true }, { "capabilities", OBJECT, false } } },
     { "agent/open", open_agent, { { "parent", INTEGER, false }, { "workspace", STRING, false }, CONFIGURATION } },
@@ -293,6 +294,13 @@ static const struct method {
     { "file/write", call_own_tool, { AGENT, SETTING } },
     { "file/edit", call_own_tool, { AGENT, SETTING } },
     { "file/list", call_own_tool, { AGENT, SETTING } },
+    { "checkout/new", call_own_tool, { AGENT } },
+    { "checkout/list", call_own_tool, { AGENT } },
+    { "checkout/path", call_own_tool, { AGENT } },
+    { "checkout/diff", call_own_tool, { AGENT } },
+    { "checkout/apply", call_own_tool, { AGENT } },
+    { "checkout/undo", call_own_tool, { AGENT } },
+    { "checkout/discard", call_own_tool, { AGENT } },
     { "process/spawn", call_own_tool, { AGENT, SETTING } },
     { "process/write", write_input, { { "call", ID, true }, { "data", STRING, false }, { "end", BOOLEAN, false } } },
     { "cancel", cancel, { { "call", ID, true } } },

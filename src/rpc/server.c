@@ -207,8 +207,8 @@ static int serve(struct server *server, struct cordon_error *err)
     return result;
 }
 
-int server_run(const struct protocol *protocol, const struct settings *options, job_runner *run, int *out_signal,
-               struct cordon_error *err)
+int server_run(const struct protocol *protocol, const struct settings *options, const struct runners *runners,
+               int *out_signal, struct cordon_error *err)
 {
     struct server server = {
         .protocol = protocol,
@@ -219,7 +219,8 @@ int server_run(const struct protocol *protocol, const struct settings *options, 
 
     server.host = (struct broker_host){
         .loop = &server.loop,
-        .run = run,
+        .run = runners->run,
+        .run_checkout = runners->checkout,
         .now_ms = clock_since_boot_ms,
         .is_congested = &server.peer.is_congested,
         .has_turns = protocol->has_turns,

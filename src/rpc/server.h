@@ -47,9 +47,14 @@ struct server {
 
 extern const struct protocol serve_protocol, mcp_protocol;
 
+/* What a server's jobs do. */
+struct runners {
+    job_runner *run, *checkout;
+};
+
 /* Serves until the client goes or a signal comes, and then ends all that it started. Gives that signal, or 0. */
-int server_run(const struct protocol *protocol, const struct settings *options, job_runner *run, int *out_signal,
-               struct cordon_error *err);
+int server_run(const struct protocol *protocol, const struct settings *options, const struct runners *runners,
+               int *out_signal, struct cordon_error *err);
 
 int server_open_agent(struct server *server, const struct settings *options, const struct extra_config *extra,
                       struct agent **out, struct cordon_error *err);
