@@ -239,8 +239,10 @@ int file_work_list(const void *argument)
     AUTO_DIR struct dir dir = { .fd = -1 };
     bool has_more = false;
 
-    if (fd < 0)
-        return (fd = open_plain(work, O_RDONLY)) < 0 ? FILE_WORK_FAILED : FILE_WORK_IS_FILE;
+    if (fd < 0) {
+        fd = open_plain(work, O_RDONLY);
+        return fd < 0 ? FILE_WORK_FAILED : FILE_WORK_IS_FILE;
+    }
     if (dir_open(&dir, fd, ".") < 0)
         return fail(strerror(errno));
     while (dir_next(&dir) && !(has_more = names.length + NAME_MAX + 2 > work->max_bytes)) {

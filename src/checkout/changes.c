@@ -108,7 +108,8 @@ static int join(struct finder *finder, const fact_list *base)
                                       : tree_compare_paths(base->items[i].path, own->items[j].path);
         const struct fact *old = order <= 0 ? &base->items[i++] : NULL;
         const struct fact *new = order >= 0 ? &own->items[j++] : NULL;
-        bool is_covered = cover && tree_is_beneath(new ? new->path : old->path, cover);
+        const char *path = order > 0 ? own->items[j - 1].path : base->items[i - 1].path;
+        bool is_covered = cover && tree_is_beneath(path, cover);
         if (!is_covered)
             cover = new &&new->kind == FACT_COVER ? new->path : NULL;
         if ((new || is_covered) && consider(finder, old, new) < 0)

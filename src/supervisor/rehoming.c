@@ -5,7 +5,6 @@
 #include "supervisor/rehoming.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -14,7 +13,8 @@
 #include "supervisor/deputy.h"
 #include "supervisor/outside.h"
 
-enum { MAX_DEPTH = 256, TO_DIRECTORY = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
+/* The depth is what the stack of a supervisor's thread has room for. */
+enum { MAX_DEPTH = 64, TO_DIRECTORY = O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
 
 struct name {
     int parent;
@@ -26,7 +26,7 @@ struct renaming {
     unsigned flags;
 };
 
-/* A directory and its twin. It is on the heap, since the supervisor's threads have small stacks. */
+/* A directory and its twin. */
 struct pair {
     struct dir dir;
     int source, twin;
@@ -34,35 +34,29 @@ struct pair {
     bool is_opened_up;
 };
 
-static void pair_free(struct pair **pair)
+static void pair_close(struct pair *pair)
 {
     char link[FD_NAME_BYTES];
     int saved = errno;
 
-    if (!*pair)
-        return;
-    if ((*pair)->is_opened_up)
-        chmod(place_link_to(link, (*pair)->source), (*pair)->status.st_mode & ALLPERMS);
-    dir_close(&(*pair)->dir);
-    fd_close(&(*pair)->source);
-    fd_close(&(*pair)->twin);
-    free(*pair);
+    if (pair->is_opened_up)
+        chmod(place_link_to(link, pair->source), pair->status.st_mode & ALLPERMS);
+    dir_close(&pair->dir);
+    fd_close(&pair->source);
+    fd_close(&pair->twin);
     errno = saved;
 }
 
-#define AUTO_PAIR __attribute__((cleanup(pair_free)))
+#define AUTO_PAIR __attribute__((cleanup(pair_close)))
 
 /* Renaming a tree needs no access to the directories in it, but this does. */
-static int pair_open(struct pair **out, struct name source, struct name twin, int depth)
+static int pair_open(struct pair *pair, struct name source, struct name twin, int depth)
 {
-    struct pair *pair = *out = depth < MAX_DEPTH ? malloc(sizeof *pair) : NULL;
     char link[FD_NAME_BYTES];
 
     errno = EXDEV;
-    if (!pair)
-        return -1;
-    *pair = (struct pair){ .dir.fd = -1, .source = openat(source.parent, source.text, TO_DIRECTORY), .twin = -1 };
-    if (pair->source < 0 || fstat(pair->source, &pair->status) < 0)
+    if (depth == MAX_DEPTH || (pair->source = openat(source.parent, source.text, TO_DIRECTORY)) < 0 ||
+        fstat(pair->source, &pair->status) < 0)
         return -1;
     pair->twin = openat(twin.parent, twin.text, TO_DIRECTORY);
     pair->is_opened_up = (pair->status.st_mode & S_IRWXU) != S_IRWXU &&
@@ -72,43 +66,43 @@ static int pair_open(struct pair **out, struct name source, struct name twin, in
 
 static int build_twin(struct name source, struct name twin, int depth)
 {
-    AUTO_PAIR struct pair *pair = NULL;
+    AUTO_PAIR struct pair pair = { .dir.fd = -1, .source = -1, .twin = -1 };
 
     if (mkdirat(twin.parent, twin.text, S_IRWXU) < 0 || pair_open(&pair, source, twin, depth) < 0)
         return -1;
-    while (dir_next(&pair->dir)) {
-        struct name from = { pair->source, pair->dir.name }, to = { pair->twin, pair->dir.name };
-        if ((pair->dir.type == FILE_DIRECTORY ? build_twin(from, to, depth + 1)
-                                              : linkat(from.parent, from.text, to.parent, to.text, 0)) < 0)
+    while (dir_next(&pair.dir)) {
+        struct name from = { pair.source, pair.dir.name }, to = { pair.twin, pair.dir.name };
+        if ((pair.dir.type == FILE_DIRECTORY ? build_twin(from, to, depth + 1)
+                                             : linkat(from.parent, from.text, to.parent, to.text, 0)) < 0)
             return -1;
     }
-    errno = pair->dir.error;
+    errno = pair.dir.error;
     return errno ? -1 : 0;
 }
 
 /* What another command has put in the source meanwhile moves too. */
 static void take_apart(struct name source, struct name twin, int depth)
 {
-    AUTO_PAIR struct pair *pair = NULL;
+    AUTO_PAIR struct pair pair = { .dir.fd = -1, .source = -1, .twin = -1 };
     char link[FD_NAME_BYTES];
 
     if (pair_open(&pair, source, twin, depth) < 0)
         return;
-    while (dir_next(&pair->dir)) {
-        struct name from = { pair->source, pair->dir.name }, to = { pair->twin, pair->dir.name };
-        if (file_type_at(to.parent, to.text) == FILE_ABSENT || pair->dir.type != FILE_DIRECTORY)
+    while (dir_next(&pair.dir)) {
+        struct name from = { pair.source, pair.dir.name }, to = { pair.twin, pair.dir.name };
+        if (file_type_at(to.parent, to.text) == FILE_ABSENT || pair.dir.type != FILE_DIRECTORY)
             renameat(from.parent, from.text, to.parent, to.text);
-        if (pair->dir.type == FILE_DIRECTORY)
+        if (pair.dir.type == FILE_DIRECTORY)
             take_apart(from, to, depth + 1);
         else if (file_type_at(to.parent, to.text) != FILE_ABSENT)
             unlinkat(from.parent, from.text, 0);
     }
-    place_link_to(link, pair->twin);
-    if (fchownat(pair->twin, "", pair->status.st_uid, pair->status.st_gid, AT_EMPTY_PATH) < 0)
-        pair->status.st_mode &= ~(mode_t)S_ISGID;
-    utimensat(AT_FDCWD, link, (struct timespec[]){ pair->status.st_atim, pair->status.st_mtim }, 0);
-    chmod(link, pair->status.st_mode & ALLPERMS);
-    pair->is_opened_up &= unlinkat(source.parent, source.text, AT_REMOVEDIR) < 0;
+    place_link_to(link, pair.twin);
+    if (fchownat(pair.twin, "", pair.status.st_uid, pair.status.st_gid, AT_EMPTY_PATH) < 0)
+        pair.status.st_mode &= ~(mode_t)S_ISGID;
+    utimensat(AT_FDCWD, link, (struct timespec[]){ pair.status.st_atim, pair.status.st_mtim }, 0);
+    chmod(link, pair.status.st_mode & ALLPERMS);
+    pair.is_opened_up &= unlinkat(source.parent, source.text, AT_REMOVEDIR) < 0;
 }
 
 static const char *temporary_name(char buffer[FD_NAME_BYTES])
