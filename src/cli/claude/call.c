@@ -48,8 +48,7 @@ static bool is_space(const char *character)
     return (point >= '\t' && point <= '\r') || (point >= 0x2000 && point <= 0x200a);
 }
 
-/* Takes `..` to undo the name before it, even if that is a symlink. */
-static int tidy(const char *path, char out[PATH_MAX])
+int call_tidy(const char *path, char out[PATH_MAX])
 {
     path_copy(out, "/");
     for (size_t length; (length = path_component(&path)); path += length) {
@@ -81,7 +80,7 @@ int call_resolve(struct call *call, const char *typed, const char **out)
 
     if (call_spell_out(call, typed, &path) < 0)
         return -1;
-    if (tidy(path, tidied) < 0 || resolve_path(arena, "/", path, &physical) < 0 ||
+    if (call_tidy(path, tidied) < 0 || resolve_path(arena, "/", path, &physical) < 0 ||
         resolve_path(arena, "/", tidied, &lexical) < 0)
         return error_from_errno(call->err, CORDON_E_PATH, "cannot resolve %s", typed);
     if (!text_equal(physical.path, lexical.path))

@@ -9,5 +9,7 @@
 #define CLAUDE_SHELL_OPTION "--claude-shell"
 #define CLAUDE_HOOK_OPTION "--claude-hook"
 #define CLAUDE_HOOK_MATCHER "*"
+#define CLAUDE_TOOL_EVENT "PreToolUse"
+#define CLAUDE_PROMPT_EVENT "UserPromptSubmit"
 /* Beside the user's own configuration, and read after it. */
 #define CLAUDE_CONFIG_FILE "claude.json"

@@ -57,9 +57,9 @@ int file_tools_judge_path(struct call *call, const char *path, enum level wanted
     struct verdict verdict = policy_decide(policy, path);
     char grant[PATH_MAX];
 
-    /* A command has its own /proc and terminals, where Claude Code would reach the host's. */
-    if (rule_is_system(verdict.rule) && verdict.rule->kind != RULE_SHARED_MEMORY)
-        return call_refuse(call, "%s is a device or in /proc, which only commands can use.", path);
+    /* A command has its own /proc, terminals and shared memory, where Claude Code would reach the host's. */
+    if (rule_is_system(verdict.rule))
+        return call_refuse(call, "%s is in /dev or /proc, which only commands can use.", path);
     if (verdict.level >= wanted || (is_own_file(policy->arena, path, wanted) && !policy_users_denial(policy, path)))
         return 0;
 
@@ -73,17 +73,25 @@ int file_tools_judge_path(struct call *call, const char *path, enum level wanted
     return -1;
 }
 
+/* Claude Code loads what the directories above the file hold for it. */
+static int judge_way(struct call *call, const char *path)
+{
+    return instructions_judge_above(call, path) < 0 ? -1 : skills_note_above(call, path);
+}
+
 static int judge_value(struct call *call, const struct path_field *field, const json_t *value)
 {
     const char *typed = value_string(value);
+    const char *spelt;
     const char *path;
 
     if (!typed)
         return call_refuse(call, "\"%s\" must be a path.", field->key);
     if (call_prepare(call) < 0 || call_resolve(call, typed, &path) < 0 ||
-        file_tools_judge_path(call, path, field->wanted) < 0)
+        file_tools_judge_path(call, path, field->wanted) < 0 || call_spell_out(call, typed, &spelt) < 0)
         return -1;
-    return skills_note_way_to(call, typed, path);
+    call->written = field->wanted == LEVEL_WRITE ? path : NULL;
+    return judge_way(call, spelt) < 0 ? -1 : judge_way(call, path);
 }
 
 static int judge_optional(struct call *call, const char *key, const json_t *value)

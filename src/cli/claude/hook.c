@@ -1,4 +1,5 @@
-/* Claude Code's PreToolUse hook. It blocks a call, has the user asked, or says nothing; it never allows. */
+/* Claude Code's hook for tool calls and prompts. It blocks a call, has the user asked, or says nothing; it never
+ * allows. */
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,8 +12,6 @@
 /* After any other failure Claude Code lets the call run. */
 enum { EXIT_BLOCKED = 2 };
 
-#define EVENT "PreToolUse"
-
 static int read_event(struct call *call, json_t **event)
 {
     AUTO_TEXT struct text bytes = { 0 };
@@ -22,19 +21,21 @@ static int read_event(struct call *call, json_t **event)
         text_append(&bytes, piece, (size_t)length);
     *event = json_loadb(text_string(&bytes), bytes.length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, NULL);
 
-    const char *name = value_string_at(*event, "hook_event_name");
+    call->event = value_string_at(*event, "hook_event_name");
+    if (call->event && text_equal(call->event, CLAUDE_PROMPT_EVENT))
+        return 0;
     call->tool = value_string_at(*event, "tool_name");
     call->cwd = value_string_at(*event, "cwd");
     call->input = json_object_get(*event, "tool_input");
-    if (!name || !text_equal(name, EVENT) || !call->tool || !call->cwd || *call->cwd != '/' ||
+    if (!call->event || !text_equal(call->event, CLAUDE_TOOL_EVENT) || !call->tool || !call->cwd || *call->cwd != '/' ||
         !json_is_object(call->input))
         return error_set(call->err, CORDON_E_USAGE,
-                         "the hook's input is no well-formed " EVENT
+                         "the hook's input is no well-formed " CLAUDE_TOOL_EVENT
                          " event; check the call's arguments, or run `cordon setup claude`");
     return 0;
 }
 
-/* A fault in the configuration blocks only the tools that need it. */
+/* A fault in the configuration blocks only what needs it. */
 static int begin_session(struct call *call)
 {
     const char *project = getenv("CLAUDE_PROJECT_DIR");
@@ -64,7 +65,7 @@ static int judge_command(struct call *call)
     if (request_void_tickets(&call->session, command, call->err) < 0)
         return -1;
     if (!request_is_attempted(command))
-        return 0;
+        return instructions_judge_command(call, command);
     return call_prepare(call) < 0 ? -1 : request_ask(call, command);
 }
 
@@ -81,8 +82,25 @@ static const char *way_round(const struct call *call)
     return NULL;
 }
 
+/* Claude Code opens the WebSocket itself. */
+static int judge_connection(struct call *call)
+{
+    if (call_prepare(call) < 0)
+        return -1;
+    if (call->confinement.policy->network)
+        return 0;
+    return call_refuse(call,
+                       "the network is off. If the task needs it, ask the user by running exactly `" REQUEST_COMMAND
+                       " " REQUEST_NETWORK "` with the Bash tool, then retry.");
+}
+
 static int judge(struct call *call)
 {
+    if (!call->tool)
+        return instructions_judge_project(call);
+    if (text_equal(call->tool, "Monitor") && json_is_object(json_object_get(call->input, "ws")) &&
+        judge_connection(call) < 0)
+        return -1;
     if (text_starts_with(call->tool, "mcp__"))
         return 0;
     if (text_equal(call->tool, "Bash") ||
@@ -111,7 +129,7 @@ static int answer(const struct call *call)
     if (!call->question.length && !call->question.failed && !call->input_is_changed && !call->context.length &&
         !call->warnings.length)
         return 0;
-    text_add(&out, "{\"hookSpecificOutput\":{\"hookEventName\":\"" EVENT "\"");
+    text_printf(&out, "{\"hookSpecificOutput\":{\"hookEventName\":\"%s\"", call->event);
     text_add_json_field(&out, "permissionDecision", call->question.length ? "ask" : NULL);
     add_field(&out, "permissionDecisionReason", &call->question);
     add_field(&out, "additionalContext", &call->context);

@@ -1,10 +1,13 @@
 sources += files(
   'call.c',
+  'change.c',
   'confinement.c',
   'cwd.c',
   'directories.c',
   'file_tools.c',
+  'find.c',
   'hook.c',
+  'instructions.c',
   'notes.c',
   'origin.c',
   'request.c',

@@ -172,6 +172,7 @@ static int run_confined(struct confinement *confinement, const char *string, str
         return error_from_errno(err, CORDON_E_CWD, "cannot find the working directory");
     if (!(confinement->settings.cwd = arena_strdup(arena, cwd)))
         return error_no_memory(err);
+    confinement->settings.errors_to_report = true; /* It becomes a note. */
     if (cwd_relay_open(arena, string, &relay, err) < 0)
         return -1;
     int status = await_job(&run, err) < 0 ? -1 : run.log.code;

@@ -24,27 +24,20 @@ static bool is_writable(const struct policy *policy, const char *path)
     return policy_decide(policy, where.path).level == LEVEL_WRITE;
 }
 
-static int note_above(struct call *call, const char *path)
+/* It is noted now, since a skill stays loaded when its file is gone. */
+int skills_note_above(struct call *call, const char *path)
 {
     const struct policy *policy = call->confinement.policy;
     char directory[PATH_MAX] = "/";
     char skills[PATH_MAX];
 
+    if (policy->mode == MODE_FULL_ACCESS)
+        return 0;
     for (path_copy(directory, path), path_pop(directory); directory[1]; path_pop(directory))
         if (path_join(skills, directory, SKILLS) == 0 &&
             (path_within(path, skills) || file_type_at(AT_FDCWD, skills) != FILE_ABSENT) && is_writable(policy, skills))
             return session_add(&call->session, FACT, skills, call->err);
     return 0;
-}
-
-/* It is noted now, since a skill stays loaded when its file is gone. */
-int skills_note_way_to(struct call *call, const char *typed, const char *path)
-{
-    const char *spelt;
-
-    if (call->confinement.policy->mode == MODE_FULL_ACCESS)
-        return 0;
-    return call_spell_out(call, typed, &spelt) < 0 || note_above(call, spelt) < 0 ? -1 : note_above(call, path);
 }
 
 int skills_judge(struct call *call)

@@ -1,4 +1,4 @@
-/* Reads one word of a shell command. */
+/* Reads the words of a shell command. */
 #include "cli/claude/word.h"
 
 #include <ctype.h>
@@ -35,4 +35,20 @@ char *word_read(struct arena *arena, const char **cursor)
         return NULL;
     *cursor = at + strspn(at, " ");
     return arena_strdup(arena, word.bytes);
+}
+
+char *word_read_literal(struct arena *arena, const char **cursor)
+{
+    AUTO_TEXT struct text word = { 0 };
+    const char *at = *cursor;
+
+    for (char quote = 0; *at && (quote || !strchr(" \t\n;&|<>()", *at)); at++) {
+        bool is_escaped = *at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"$`\\\n", at[1])));
+        if (quote ? *at == quote : *at == '\'' || *at == '"')
+            quote = (char)(quote ? 0 : *at);
+        else if (!is_escaped || *++at != '\n')
+            text_append(&word, at, 1);
+    }
+    *cursor = at + (*at != '\0');
+    return word.length && !word.failed ? arena_strdup(arena, word.bytes) : NULL;
 }

@@ -14,13 +14,20 @@
 
 #define PREFIX_VARIABLE "CLAUDE_CODE_SHELL_PREFIX"
 #define PREFIX "env." PREFIX_VARIABLE
-#define HOOKS "hooks.PreToolUse"
 #define NETWORK "network"
 #define LAUNCHER_FILE "cordon-launcher"
 #define LAUNCHER_HEAD "#!/bin/sh\n# Written by `cordon setup claude`"
 
 #define NOTE_WAS "was" /* The text of the user's value, which set-up replaced. */
 #define NOTE_SET "set" /* The answer that set-up stored. */
+
+static const struct event {
+    const char *place;
+    const char *matcher; /* NULL if the event has nothing to match. */
+} events[] = {
+    { "hooks." CLAUDE_TOOL_EVENT, CLAUDE_HOOK_MATCHER },
+    { "hooks." CLAUDE_PROMPT_EVENT, NULL },
+};
 
 struct files {
     struct json_file settings, config;
@@ -138,34 +145,41 @@ static bool is_our_hook(const json_t *hook)
 {
     const char *command = value_string_at(hook, "command");
 
-    return command && strstr(command, "' " CLAUDE_HOOK_OPTION);
+    return command && strstr(command, "/" LAUNCHER_FILE "' " CLAUDE_HOOK_OPTION);
 }
 
-/* Removes cordon's hooks, but for one that has the command `wanted`. Returns whether there is that one, or -1. */
-static int remove_hooks(struct json_file *settings, const char *wanted)
+static bool has_value(const json_t *object, const char *key, const char *wanted)
+{
+    const char *value = value_string_at(object, key);
+
+    return value && text_equal(value, wanted);
+}
+
+/* Removes cordon's hooks, but for a whole one that has the command `wanted`. Returns whether there is one, or -1. */
+static int remove_hooks(struct json_file *settings, const struct event *event, const char *wanted)
 {
     bool is_kept = false;
     char place[80];
 
-    for (size_t group = json_array_size(json_file_get(settings, HOOKS)); group-- > 0;) {
-        json_auto_t *entry = json_incref(json_array_get(json_file_get(settings, HOOKS), group));
+    for (size_t group = json_array_size(json_file_get(settings, event->place)); group-- > 0;) {
+        json_auto_t *entry = json_incref(json_array_get(json_file_get(settings, event->place), group));
         const json_t *hooks = json_object_get(entry, "hooks");
-        const char *matcher = value_string_at(entry, "matcher");
+        bool matches_all = !event->matcher || has_value(entry, "matcher", event->matcher);
         size_t left = json_array_size(hooks);
 
         for (size_t i = left; i-- > 0;) {
             const json_t *hook = json_array_get(hooks, i);
             if (!is_our_hook(hook))
                 continue;
-            if (wanted && !is_kept && matcher && text_equal(matcher, CLAUDE_HOOK_MATCHER) &&
-                text_equal(value_string_at(hook, "command"), wanted)) {
+            if (wanted && !is_kept && matches_all && has_value(hook, "command", wanted) &&
+                has_value(hook, "onFailure", "block")) {
                 is_kept = true;
                 continue;
             }
             if (--left)
-                snprintf(place, sizeof place, HOOKS ".%zu.hooks.%zu", group, i);
+                snprintf(place, sizeof place, "%s.%zu.hooks.%zu", event->place, group, i);
             else
-                snprintf(place, sizeof place, HOOKS ".%zu", group);
+                snprintf(place, sizeof place, "%s.%zu", event->place, group);
             if (json_file_delete(settings, place) < 0)
                 return -1;
         }
@@ -173,7 +187,19 @@ static int remove_hooks(struct json_file *settings, const char *wanted)
     return is_kept;
 }
 
-static int add_hook(struct setup *setup, struct json_file *settings, const char *launcher)
+/* Without onFailure, Claude Code goes ahead when the hook cannot be started or takes too long. */
+static int add_hook(struct json_file *settings, const struct event *event, const char *command)
+{
+    int is_there = remove_hooks(settings, event, command);
+
+    if (is_there)
+        return is_there < 0 ? -1 : 0;
+    return json_file_append(settings, event->place,
+                            json_pack("{ss* s[{ss ss ss}]}", "matcher", event->matcher, "hooks", "type", "command",
+                                      "command", command, "onFailure", "block"));
+}
+
+static int add_hooks(struct setup *setup, struct json_file *settings, const char *launcher)
 {
     AUTO_TEXT struct text command = { 0 };
 
@@ -183,12 +209,20 @@ static int add_hook(struct setup *setup, struct json_file *settings, const char 
                          settings->stored.path);
     add_quoted(&command, launcher);
     text_add(&command, " " CLAUDE_HOOK_OPTION " || exit 2");
-    int is_there = command.failed ? error_no_memory(setup->err) : remove_hooks(settings, text_string(&command));
-    if (is_there)
-        return is_there < 0 ? -1 : 0;
-    return json_file_append(settings, HOOKS,
-                            json_pack("{ss s[{ss ss}]}", "matcher", CLAUDE_HOOK_MATCHER, "hooks", "type", "command",
-                                      "command", text_string(&command)));
+    if (command.failed)
+        return error_no_memory(setup->err);
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (add_hook(settings, &events[i], text_string(&command)) < 0)
+            return -1;
+    return 0;
+}
+
+static int remove_all_hooks(struct json_file *settings)
+{
+    for (size_t i = COUNT_OF(events); i-- > 0;)
+        if (remove_hooks(settings, &events[i], NULL) < 0)
+            return -1;
+    return 0;
 }
 
 static bool has_our_answer(const struct json_file *config)
@@ -231,7 +265,7 @@ int setup_claude(struct setup *setup)
                          launcher);
     if (files.launcher.exists && !is_our_launcher(&files.launcher))
         return error_set(setup->err, CORDON_E_CONFIG, "%s is not cordon's; move it away", launcher);
-    if (add_hook(setup, &files.settings, launcher) < 0 || add_prefix(setup, &files.settings, launcher) < 0 ||
+    if (add_hooks(setup, &files.settings, launcher) < 0 || add_prefix(setup, &files.settings, launcher) < 0 ||
         json_file_check_writable(&files.settings) < 0 || choose_network(setup, &files.config, &has_network) < 0 ||
         json_file_check_writable(&files.config) < 0)
         return -1;
@@ -255,7 +289,7 @@ int setup_claude_remove(struct setup *setup)
     AUTO_FILES struct files files = { 0 };
 
     if (open_files(setup, &files) < 0 || (has_our_prefix(&files.settings) && give_back(&files.settings, PREFIX) < 0) ||
-        remove_hooks(&files.settings, NULL) < 0 ||
+        remove_all_hooks(&files.settings) < 0 ||
         (has_our_answer(&files.config) && give_back(&files.config, NETWORK) < 0))
         return -1;
     json_object_clear(files.settings.notes);

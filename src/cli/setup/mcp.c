@@ -150,9 +150,13 @@ static int put_entry(struct setup *setup, const char *path, const char *more_key
 
 static int install_for_claude(struct setup *setup, const char *path)
 {
-    if (refuse_expansion(setup, setup->program) < 0 ||
-        refuse_expansion(setup, setup->invocation->settings.workspace) < 0)
+    json_auto_t *added = NULL;
+
+    if (refuse_expansion(setup, setup->program) < 0 || mcp_arguments(setup, NULL, &added) < 0)
         return -1;
+    for (size_t i = 0; i < json_array_size(added); i++)
+        if (refuse_expansion(setup, value_string(json_array_get(added, i))) < 0)
+            return -1;
     return put_entry(setup, path, "{}");
 }
 

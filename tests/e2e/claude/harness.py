@@ -42,8 +42,7 @@ def configure(world, **keys):
 class Claude:
     def __init__(self, world):
         self.world = world
-        (package,) = agents.MODULES.glob("@anthropic-ai/claude-code-linux-*[0-9]")
-        self.program = agents.shared(world.toolbox, package) / "claude"
+        (self.program,) = agents.modules(world.toolbox).glob("@anthropic-ai/claude-code-linux-*[0-9]/claude")
         self.tmp = world.mkdir(world.root / "tmp")
         self.questions = []  # What Claude Code has asked the user.
         self.approves = False

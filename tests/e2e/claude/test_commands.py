@@ -8,7 +8,7 @@ from support import servers
 from support.waiting import wait_for
 from support.world import shell
 
-from .harness import SECRET, Claude, bash, configure, notes, read, write
+from .harness import SECRET, Claude, bash, configure, notes, read, request_in, write
 from .model import SUBAGENT
 
 
@@ -105,6 +105,38 @@ def test_what_claude_code_reads_and_runs_later_is_guarded(world):
         (yield bash('cd $TMPDIR/claude-*/*/$CLAUDE_CODE_SESSION_ID && mkdir -p scratchpad && touch scratchpad/x')).ok()
 
     claude.run(script(), cwd=inner)
+
+
+def test_skills_are_guarded_behind_links_and_in_every_writable_directory(box, direct):
+    named, approved = box.mkdir(box.outside / "named"), box.mkdir(box.outside / "approved")
+    linked = [box.write(path) for path in ["shared/a/SKILL.md", "b.md", "c.md", "mine/SKILL.md"]]
+    box.symlink(".claude/skills/a", "../../shared/a")
+    box.symlink(".claude/skills/b/SKILL.md", linked[1])
+    box.symlink(".claude/commands/group/c.md", linked[2])
+    box.symlink(box.home / ".claude/skills/mine", box.ws / "mine")
+    configure(box, write=[str(named)])
+    direct.prefix(direct.ask(f"cordon request write {approved}")).ok()
+    direct.prefix(f"touch shared/beside {named}/beside {approved}/beside").ok()
+    for path in [*linked, named / ".claude", approved / ".claude"]:
+        box.run(f"touch {path} && rm {path}", "--write", box.outside).ok()
+        assert "it is guarded" in direct.prefix(f"touch {path}").err and not path.exists()
+        assert "it is guarded" in direct.blocks("Write", {"file_path": path})
+        assert "it is guarded" in direct.blocks("Bash", {"command": f"cordon request write {path}"})
+
+
+@pytest.mark.one_user
+def test_a_monitor_opens_no_websocket_while_the_network_is_off(world, claude):
+    server = servers.on_loopback(world)
+    monitor = "Monitor", {"ws": {"url": "ws://%s:%d/" % server.address}, "description": "d", "timeout_ms": 9000}
+    claude.approves = True
+
+    def script():
+        refused = (yield monitor).error()
+        assert server.contacts() == 0
+        (yield bash(request_in(refused))).ok()
+        (yield monitor).ok()
+
+    claude.run(script())
 
 
 @pytest.mark.one_user

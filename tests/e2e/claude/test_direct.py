@@ -84,7 +84,7 @@ def test_malformed_events_block(direct):
 def test_malformed_paths_block(world, direct):
     world.symlink("loop", "loop")
     world.symlink("deep", world.mkdir("a/b"))
-    for path in [None, 1, ["x"], "", "x\0y", "x\u00a0", "loop", "x" * 5000, "deep/../x", "/dev/pts/0"]:
+    for path in [None, 1, ["x"], "", "x\0y", "x\u00a0", "loop", "x" * 5000, "deep/../x", "/dev/pts/0", "/dev/shm/x"]:
         direct.blocks("Read", {"file_path": path})
     for tool, arguments in [("Bash", {}), ("Bash", {"command": "a\0b"}), ("Grep", {"glob": 1}), ("Grep", {"path": "/"}),
                             ("Glob", {"pattern": "../*"}), ("PowerShell", {"command": "ls"}), ("EnterWorktree", {})]:
@@ -109,6 +109,18 @@ def test_full_access_leaves_every_tool_alone(world, direct):
     direct.passes("Write", {"file_path": world.outside / "file"})
     direct.passes("EnterWorktree", {})
     direct.prefix("touch $O/made").ok()
+
+
+@pytest.mark.parametrize("name, keys", [(".config/cordon/claude.json", {"hide": [".env"]}),
+                                        ("project/.cordon.json", {"network": "off"})], ids=str)
+def test_a_rule_that_full_access_would_drop_stops_file_tools_as_well(world, direct, name, keys):
+    configure(world, mode="danger-full-access")
+    world.write(world.home / ".config/cordon/claude.json", '{"network": "off"}')
+    direct.hook("Read", {"file_path": ".env"}).ok()
+    world.write(world.home / name, json.dumps(keys))
+    assert "cannot be enforced" in direct.blocks("Read", {"file_path": ".env"})
+    result = direct.prefix("true")
+    assert result.code == 125 and result.err.count("cannot be enforced") == 1
 
 
 def test_requests_are_parsed_strictly_and_show_the_real_path(world, direct):

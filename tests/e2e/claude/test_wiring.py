@@ -3,7 +3,10 @@ import json
 
 import pytest
 
-from .harness import bash, read, write
+from support import servers
+from support.world import shell
+
+from .harness import SECRET, bash, configure, read, write
 
 pytestmark = pytest.mark.one_user
 
@@ -47,10 +50,11 @@ def test_a_project_that_blanks_the_prefix_gets_no_commands(world, claude):
 
 
 def test_a_broken_configuration_stops_commands_and_file_tools_until_it_is_mended(world, claude):
-    config = world.write(world.home / ".config/cordon/config.json", '{"hied": []}')
-    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": "touch $O/started"}]}]}
+    config = world.home / ".config/cordon/config.json"
+    hooks = {"PostToolUseFailure": [{"hooks": [{"type": "command", "command": "touch $O/failed"}]}]}
 
     def script():
+        config.write_text('{"hied": []}')
         for call in [bash("touch made"), write("made"), read(world.outside / "file"), ("Grep", {"pattern": "x"})]:
             reason = (yield call).error()
             assert str(config) in reason and '"hide"' in reason
@@ -59,7 +63,7 @@ def test_a_broken_configuration_stops_commands_and_file_tools_until_it_is_mended
         (yield bash("touch made")).ok()
 
     claude.run(script(), "--settings", json.dumps({"hooks": hooks}))
-    assert (world.outside / "started").exists()
+    assert (world.outside / "failed").exists()
 
 
 def test_the_user_is_warned_of_an_untrusted_project_file(world, claude):
@@ -70,3 +74,31 @@ def test_the_user_is_warned_of_an_untrusted_project_file(world, claude):
         (yield bash("true")).ok()
 
     assert claude.run(script()).count("then run `cordon trust`") == 1
+
+
+def test_a_hook_that_does_not_answer_blocks(world, claude):
+    path = world.home / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    (hook,) = settings["hooks"]["PreToolUse"][0]["hooks"]
+    hook.update(command="sleep 1000", timeout=0.1)
+    outcomes = []
+
+    def script():
+        outcomes.append((yield read(world.home / ".ssh/id_ed25519")))
+
+    for _ in range(2):
+        path.write_text(json.dumps(settings))
+        claude.run(script())
+        hook.pop("onFailure", None)
+    assert "timed out" in outcomes[0].error() and SECRET in outcomes[1].ok()
+
+
+def test_full_access_outweighs_the_answer_about_the_network_and_says_so(world, claude):
+    server = servers.on_loopback(world)
+    configure(world, mode="danger-full-access")
+
+    def script():
+        assert (yield bash(shell(server.client()))).ok() == "greetings"
+        (yield write(world.outside / "made")).ok()
+
+    assert claude.run(script()).count("commands have the network although") == 1

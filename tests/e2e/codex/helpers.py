@@ -12,11 +12,11 @@ def named(world, program, label):
 
 
 def real(world, version):
-    agents.install()
-    package = agents.MODULES / f"codex-{version}"
+    modules = agents.modules(world.toolbox)
+    package = modules / f"codex-{version}"
     # npm puts one version's native package at the top, and the other's beneath its owner.
-    (native,) = list(package.glob("node_modules/@openai/codex-linux-*")) or agents.MODULES.glob("@openai/codex-linux-*")
-    (program,) = [found for found in agents.shared(world.toolbox, native).glob("vendor/*/*/codex") if found.is_file()]
+    (native,) = list(package.glob("node_modules/@openai/codex-linux-*")) or modules.glob("@openai/codex-linux-*")
+    (program,) = [found for found in native.glob("vendor/*/*/codex") if found.is_file()]
     return named(world, program, version)
 
 

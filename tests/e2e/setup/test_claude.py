@@ -35,8 +35,9 @@ def answer_of(world):
     return world.home / ".config/cordon/claude.json"
 
 
-def hook_for(launcher):
-    return {"matcher": "*", "hooks": [{"type": "command", "command": f"'{launcher}' --claude-hook || exit 2"}]}
+def hooks_for(launcher):
+    hooks = [{"type": "command", "command": f"'{launcher}' --claude-hook || exit 2", "onFailure": "block"}]
+    return {"PreToolUse": [{"matcher": "*", "hooks": hooks}], "UserPromptSubmit": [{"hooks": hooks}]}
 
 
 def edit(path, change):
@@ -48,7 +49,7 @@ def edit(path, change):
 def test_a_new_user_gets_three_files_and_loses_them_again(world):
     before, launcher = contents(world), world.home / ".claude/cordon-launcher"
     said = set_up(world, "claude").ok()
-    assert load(settings_of(world)) == {"env": {PREFIX: str(launcher)}, "hooks": {"PreToolUse": [hook_for(launcher)]}}
+    assert load(settings_of(world)) == {"env": {PREFIX: str(launcher)}, "hooks": hooks_for(launcher)}
     assert load(answer_of(world)) == {"network": "off"}
     for named in (settings_of(world), answer_of(world), launcher, PREFIX, "--claude-hook"):
         assert str(named) in said
@@ -64,7 +65,8 @@ def test_the_settings_keep_what_they_had_and_come_back_byte_for_byte(world, layo
     path = world.write(settings_of(world), LAYOUTS[layout], mode=0o640)
     before, launcher = contents(world), world.home / ".claude/cordon-launcher"
     expected = load(path) if LAYOUTS[layout].strip() else {}
-    expected.setdefault("hooks", {}).setdefault("PreToolUse", []).append(hook_for(launcher))
+    for event, groups in hooks_for(launcher).items():
+        expected.setdefault("hooks", {}).setdefault(event, []).extend(groups)
     expected.setdefault("env", {})[PREFIX] = str(launcher)
     set_up(world, "claude").ok()
     assert json.dumps(load(path)) == json.dumps(expected)  # The order too.
@@ -105,10 +107,22 @@ def test_removal_works_without_the_receipts(world):
     assert path.read_text() == '{\n  "model": "opus"\n}\n'
 
 
-def test_a_hook_that_was_narrowed_is_made_whole_again(world):
+def test_another_programs_hook_with_the_same_option_stays(world):
+    theirs = {"matcher": "*", "hooks": [{"type": "command", "command": "'/opt/audit' --claude-hook"}]}
+    path = world.write(settings_of(world), json.dumps({"hooks": {"PreToolUse": [theirs]}}))
+    before = contents(world)
+    set_up(world, "claude").ok()
+    assert theirs in load(path)["hooks"]["PreToolUse"]
+    set_up(world, "claude", "--remove").ok()
+    assert contents(world) == before
+
+
+@pytest.mark.parametrize("narrow", [lambda group: group.update(matcher="Read"),
+                                    lambda group: group["hooks"][0].pop("onFailure")], ids=["matcher", "failure"])
+def test_a_hook_that_was_narrowed_is_made_whole_again(world, narrow):
     set_up(world, "claude").ok()
     whole = load(settings_of(world))
-    edit(settings_of(world), lambda settings: settings["hooks"]["PreToolUse"][0].update(matcher="Read"))
+    edit(settings_of(world), lambda settings: narrow(settings["hooks"]["PreToolUse"][0]))
     set_up(world, "claude").ok()
     assert load(settings_of(world)) == whole
 

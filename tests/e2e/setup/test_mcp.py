@@ -111,6 +111,7 @@ def test_servers_in_braces_are_not_added_to(world):
 
 def test_paths_that_would_not_work_are_refused(world):
     assert "not a directory" in refused(world, "bad-workspace", "mcp", "pi", "--workspace", "absent")
+    assert "as a variable" in refused(world, "bad-path", "mcp", "claude", "--workspace", ".", cwd=world.mkdir("${A}"))
     move_program(world, "${HOME}")
     assert "as a variable" in refused(world, "bad-path", "mcp", "claude")
 
