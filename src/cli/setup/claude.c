@@ -277,6 +277,8 @@ int setup_claude(struct setup *setup)
               setup->has_changed ? "Claude Code uses cordon from its next start"
                                  : "Nothing to change: Claude Code uses cordon",
               has_network ? "on" : "off");
+    if (files.settings.stored.exists)
+        setup_say("It skips settings that have an invalid value, and cordon with them. `claude doctor` names any.");
     const char *exported = getenv(PREFIX_VARIABLE);
     if (exported && *exported && !is_our_prefix(exported))
         setup_say("Your environment sets " PREFIX_VARIABLE " to %s. Claude Code takes only one prefix; unset that one.",

@@ -10,9 +10,9 @@ EDIT = "Edit", {"file_path": "sub/file", "old_string": "X\n", "new_string": "v\n
 
 # What a command prepares, and the call after which Claude Code loads it.
 WAYS = {
-    "link": (f"ln -s {KEY} sub/CLAUDE.md", read("sub/file")),
+    "link": (f"ln -s {KEY} sub/CLAUDE.md", bash("true; head -1 sub/file")),
     "local": (f"ln -s {KEY} sub/CLAUDE.local.md", write("sub/new")),
-    "agents": (f"ln -s {KEY} sub/AGENTS.md", bash("true; head -1 sub/file")),
+    "agents": (f"ln -s {KEY} sub/AGENTS.md", read("sub/file")),
     "linked directory": (f"ln -s sub other; ln -s {KEY} sub/CLAUDE.md", bash("cat other/file")),
     "rule": ("mkdir -p sub/.claude/rules/a; ln -s $W/.env sub/.claude/rules/a/b.md", read("sub/file")),
     "skill": (f"mkdir -p sub/.claude/skills/a; ln -s {KEY} sub/.claude/skills/a/SKILL.md", read("sub/file")),

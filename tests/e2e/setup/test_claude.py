@@ -1,5 +1,6 @@
 """cordon setup claude."""
 import json
+import re
 
 import pytest
 
@@ -151,6 +152,13 @@ def test_a_linked_file_stays_linked_and_keeps_its_mode(world):
 def test_settings_that_would_not_work_are_left_alone(world, text, says):
     world.write(settings_of(world), text)
     assert says in refused(world, "bad-config", "claude")
+
+
+@pytest.mark.one_user
+def test_the_user_learns_how_to_find_a_value_that_claude_code_rejects(world):
+    world.write(settings_of(world), '{"model": 1}')
+    assert "`claude doctor`" in set_up(world, "claude").ok()
+    assert re.search(r"settings\.json.*model", claude(world, "doctor"), re.DOTALL)
 
 
 @pytest.mark.unprivileged
