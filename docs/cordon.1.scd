@@ -97,9 +97,9 @@ never runs a command bare because confinement failed.
 	from standard input, and at its end the default holds.
 
 *setup claude* [*--net* *on*|*off*] [*--yes*]
-	Makes cordon Claude Code's shell prefix and PreToolUse hook. It asks whether
-	commands may use the network, and before it replaces another prefix; *--yes*
-	agrees to that. See _docs/claude-code.md_.
+	Makes cordon Claude Code's shell prefix, and its hook for tool calls and
+	prompts. It asks whether commands may use the network, and before it replaces
+	another prefix; *--yes* agrees to that. See _docs/claude-code.md_.
 
 *setup pi* [*--yes*]
 	Installs the extension in Pi's agent directory. Pi cannot start with two

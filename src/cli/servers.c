@@ -1,12 +1,23 @@
 /* cordon serve and cordon mcp. */
+#include <limits.h>
+#include <stdlib.h>
+
 #include "cli/cli.h"
 #include "rpc/server.h"
 
-static int run_server(const struct protocol *protocol, const struct invocation *invocation)
+static int run_server(const struct protocol *protocol, struct invocation *invocation)
 {
+    struct arena *arena = invocation->arena;
     struct cordon_error err;
+    char program[PATH_MAX];
     int signal_number;
 
+    /* The agent starts this program again, outside the sandbox. */
+    if (realpath("/proc/self/exe", program) &&
+        string_list_add(arena, &invocation->settings.guarded, arena_strdup(arena, program)) < 0) {
+        (void)error_no_memory(&err);
+        return cli_fail(&err);
+    }
     if (server_run(protocol, &invocation->settings, &(struct runners){ cli_run_job, cli_checkout_job }, &signal_number,
                    &err) < 0)
         return cli_fail(&err);

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
+#include "config/config.h"
 #include "config/places.h"
 
 static const struct {
@@ -292,4 +293,25 @@ int builtin_add_guards(struct builder *builder)
         builtin_guard_startup_files(builder) < 0)
         return -1;
     return builtin_guard_project(builder, builder->policy->workspace);
+}
+
+static int list_variables(struct arena *arena, const struct home_path *paths, size_t count, string_list *out)
+{
+    for (size_t i = 0; i < count; i++) {
+        bool is_new = paths[i].variable;
+        EACH(name, *out)
+            is_new = is_new && !text_equal(*name, paths[i].variable);
+        if (is_new && string_list_add(arena, out, paths[i].variable) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int config_list_place_variables(struct arena *arena, string_list *out)
+{
+    if (list_variables(arena, own_settings, COUNT_OF(own_settings), out) < 0 ||
+        list_variables(arena, settings_of_agents, COUNT_OF(settings_of_agents), out) < 0 ||
+        list_variables(arena, secrets, COUNT_OF(secrets), out) < 0)
+        return -1;
+    return string_list_add(arena, out, "GIT_CONFIG_GLOBAL") < 0 ? -1 : string_list_add(arena, out, "ZDOTDIR");
 }

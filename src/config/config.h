@@ -11,6 +11,9 @@ int config_make_policy(struct arena *arena, const struct settings *settings, con
 int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,
                             bool in_english, char ***out, struct cordon_error *err);
 
+/* Adds the variables that say where cordon's files, and what it hides and guards, are. Fails only without memory. */
+int config_list_place_variables(struct arena *arena, string_list *out);
+
 /* Resolves a path that the user typed: `~` is the home directory, and a relative path starts at `cwd`. */
 int config_resolve(const struct policy *policy, const char *text, const char **out, struct cordon_error *err);
 

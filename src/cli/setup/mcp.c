@@ -10,28 +10,15 @@
 #include "base/path.h"
 #include "cli/setup/json_file.h"
 #include "cli/setup/receipts.h"
+#include "config/config.h"
 #include "config/places.h"
 
 #define ENTRY "mcpServers." MCP_SERVER_NAME
 
-const char mcp_variables[][MCP_VARIABLE_BYTES] = {
-    "XDG_CONFIG_HOME",
-    "XDG_STATE_HOME",
-    "CLAUDE_CONFIG_DIR",
-    "CODEX_HOME",
-    "PI_CODING_AGENT_DIR",
-    "AWS_SHARED_CREDENTIALS_FILE",
-    "AZURE_CONFIG_DIR",
-    "CARGO_HOME",
-    "CLOUDSDK_CONFIG",
-    "DOCKER_CONFIG",
-    "GH_CONFIG_DIR",
-    "GIT_CONFIG_GLOBAL",
-    "GNUPGHOME",
-    "KUBECONFIG",
-    "ZDOTDIR",
-    "",
-};
+int mcp_variables(struct setup *setup, string_list *out)
+{
+    return config_list_place_variables(setup->arena, out) < 0 ? error_no_memory(setup->err) : 0;
+}
 
 static int set_option(json_t *arguments, const char *name, const char *value)
 {
@@ -83,19 +70,20 @@ static int print_entry(struct setup *setup)
 {
     AUTO_TEXT struct text out = { 0 };
     json_auto_t *arguments = NULL;
+    string_list variables = { 0 };
     bool has_variables = false;
 
-    if (mcp_arguments(setup, NULL, &arguments) < 0)
+    if (mcp_arguments(setup, NULL, &arguments) < 0 || mcp_variables(setup, &variables) < 0)
         return -1;
     text_add(&out, "{\n  \"mcpServers\": {\n    \"" MCP_SERVER_NAME "\": {\n      \"command\": ");
     text_add_json(&out, setup->program);
     text_add(&out, ",\n      \"args\": ");
     value_add_to(&out, arguments);
-    for (size_t i = 0; *mcp_variables[i]; i++) {
-        const char *value = getenv(mcp_variables[i]);
+    EACH(name, variables) {
+        const char *value = getenv(*name);
         if (!value || !*value)
             continue;
-        text_printf(&out, ",\n%s        \"%s\": ", has_variables ? "" : "      \"env\": {\n", mcp_variables[i]);
+        text_printf(&out, ",\n%s        \"%s\": ", has_variables ? "" : "      \"env\": {\n", *name);
         text_add_json(&out, value);
         has_variables = true;
     }

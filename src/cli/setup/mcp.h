@@ -9,8 +9,7 @@
 enum { MCP_TIMEOUT_SECONDS = 3600 };
 
 /* The variables that say where cordon's files, and the secrets that it hides, are. Some clients drop them. */
-enum { MCP_VARIABLE_BYTES = 32 };
-extern const char mcp_variables[][MCP_VARIABLE_BYTES]; /* Up to an empty one. */
+int mcp_variables(struct setup *setup, string_list *out);
 
 /* A new list: `present`, or the bare subcommand for NULL, with the options that were given to set-up. */
 int mcp_arguments(struct setup *setup, const json_t *present, json_t **out);

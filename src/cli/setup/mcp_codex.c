@@ -73,8 +73,9 @@ static int add_table(struct codex *codex)
     bool is_unfinished = file->length && file->bytes[file->length - 1] != '\n';
     AUTO_TEXT struct text out = { 0 };
     json_auto_t *arguments = NULL;
+    string_list variables = { 0 };
 
-    if (mcp_arguments(codex->setup, NULL, &arguments) < 0)
+    if (mcp_arguments(codex->setup, NULL, &arguments) < 0 || mcp_variables(codex->setup, &variables) < 0)
         return -1;
     text_printf(&out, "%s%s%s[" TABLE "]%scommand = ", file->bytes, is_unfinished ? end : "", file->length ? end : "",
                 end);
@@ -82,8 +83,8 @@ static int add_table(struct codex *codex)
     text_printf(&out, "%sargs = ", end);
     value_add_to(&out, arguments);
     text_printf(&out, "%senv_vars = [", end);
-    for (size_t i = 0; *mcp_variables[i]; i++)
-        text_printf(&out, "%s\"%s\"", i ? ", " : "", mcp_variables[i]);
+    for (size_t i = 0; i < variables.count; i++)
+        text_printf(&out, "%s\"%s\"", i ? ", " : "", variables.items[i]);
     /* A file that ended in mid-line still does, which tells --remove to leave it so. */
     text_printf(&out, "]%stool_timeout_sec = %d%s", end, MCP_TIMEOUT_SECONDS, is_unfinished ? "" : end);
     if (!file->exists && json_object_set_new(codex->notes, NOTE_MADE, json_string("")) < 0)

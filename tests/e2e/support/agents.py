@@ -29,6 +29,7 @@ def shared(toolbox, source):
     """A copy in the toolbox, since an account may be unable to enter the checkout."""
     install()
     target = toolbox.directory / "agents" / source.relative_to(CHECKOUT)
+    assert source == MODULES or not source.is_relative_to(MODULES), "a part would pass for all of modules()"
     if not target.exists():
         shutil.copytree(source, target, symlinks=True, copy_function=link_or_copy)
     return target
