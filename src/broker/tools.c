@@ -91,7 +91,7 @@ static const struct tool tools[] = {
       { NAME, { "commit", ARGUMENT_TEXT, false, NULL }, { "force", ARGUMENT_FLAG, false, NULL } },
       .run = checkouts_run },
     { "checkout/undo", NULL, { NAME }, .run = checkouts_run },
-    { "checkout/discard", NULL, { NAME }, .run = checkouts_run },
+    { "checkout/discard", NULL, { NAME, { "force", ARGUMENT_FLAG, false, NULL } }, .run = checkouts_run },
 };
 
 /* No enum, which a placeholder would fail. */

@@ -1,20 +1,22 @@
 /* Brings a checkout's changes to the workspace. Nothing there changes until all is decided and stored. */
 #include <fcntl.h>
 
+#include "base/path.h"
 #include "checkout/journal.h"
 #include "checkout/storage.h"
 #include "checkout/wishes.h"
 #include "config/config.h"
+#include "config/locate.h"
 
 /* What commands in the workspace may not change. The mode is no part of that. */
-static int make_policy(struct checkout *checkout, const struct settings *settings, const struct policy **out)
+static int make_policy(struct checkout *checkout, const struct settings *settings, const char *workspace,
+                       const struct policy **out)
 {
     struct settings own = settings_share(settings);
     struct policy *policy;
 
     own.mode = MODE_WORKSPACE_WRITE;
-    own.workspace =
-        file_type_at(AT_FDCWD, checkout->workspace) == FILE_DIRECTORY ? checkout->workspace : checkout->root;
+    own.workspace = file_type_at(AT_FDCWD, workspace) == FILE_DIRECTORY ? workspace : checkout->root;
     own.cwd = checkout->root;
     own.strict = own.only_named_roots = own.no_git_root = false;
     own.allow_sockets = (rule_settings){ 0 };
@@ -28,6 +30,19 @@ static int make_policy(struct checkout *checkout, const struct settings *setting
         return -1;
     *out = policy;
     return 0;
+}
+
+static int make_policies(struct wishes *wishes, const struct settings *settings)
+{
+    struct checkout *checkout = wishes->checkout;
+    const char *callers;
+
+    if (make_policy(checkout, settings, checkout->workspace, &wishes->policies[0]) < 0 ||
+        config_find_workspace(checkout->arena, settings, &callers, checkout->err) < 0)
+        return -1;
+    return text_equal(callers, checkout->workspace) || !path_within(callers, checkout->root)
+               ? 0
+               : make_policy(checkout, settings, callers, &wishes->policies[1]);
 }
 
 /* After the apply, the checkout's versions are its base. After an undo, the old ones need their content. */
@@ -77,8 +92,12 @@ int checkout_apply(struct checkout *checkout, const struct settings *settings, c
     if (options->message && !checkout->is_repository)
         return error_set(checkout->err, CORDON_E_GIT, "%s is not the top of a git repository; apply without --commit",
                          checkout->root);
-    if (registry_hold_root(checkout) < 0 || make_policy(checkout, settings, &wishes.policy) < 0 ||
+    if (registry_hold_root(checkout) < 0 || make_policies(&wishes, settings) < 0 ||
         changes_find(checkout, &base, &changes) < 0 || wishes_make(&wishes, &changes) < 0)
+        return -1;
+    if (!out->conflicts.count && checkout_has_own_history(checkout) &&
+        storage_note(checkout,
+                     "commits and the like that git has made in the checkout stay there; only files are applied") < 0)
         return -1;
     if (!wishes.list.count || out->conflicts.count)
         return 0;

@@ -1,7 +1,9 @@
 /* Loads a checkout's base. */
 #include "checkout/base.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "checkout/journal.h"
 #include "checkout/storage.h"
@@ -28,6 +30,19 @@ struct fact *base_find(const fact_list *sorted, const char *path)
     return sorted->count ? bsearch(&(struct fact){ .path = path }, sorted->items, sorted->count, sizeof(struct fact),
                                    compare_paths)
                          : NULL;
+}
+
+const struct fact *base_find_nearest(const fact_list *sorted, const char *path)
+{
+    const struct fact *found = base_find(sorted, path);
+    char above[PATH_MAX];
+
+    snprintf(above, sizeof above, "%s", path);
+    for (char *slash; !found && (slash = strrchr(above, '/'));) {
+        *slash = '\0';
+        found = base_find(sorted, above);
+    }
+    return found;
 }
 
 /* Of the facts about one path, the last holds. */

@@ -20,7 +20,10 @@ struct survey {
     int64_t since_ns;
     const char *commit;
     const char *moved; /* A directory that may have come from elsewhere since, with all that it holds. */
-    bool has_failed;   /* And the error is set. */
+    const char *own;   /* A directory that the checkout made, and that the workspace has got since. */
+    fact_list visited; /* FACT_COVER marks those of the upper directory's entries that were not entered. */
+    fact_list withheld;
+    bool has_failed; /* And the error is set. */
 };
 
 bool baseline_is_behind(const struct checkout *checkout)
@@ -41,19 +44,36 @@ int baseline_note_start(struct checkout *checkout)
     return storage_write(checkout, SINCE_FILE, &line, false);
 }
 
+static int add_to(struct survey *survey, fact_list *list, struct fact fact)
+{
+    survey->has_failed = facts_add(survey->checkout, list, fact) < 0;
+    return survey->has_failed ? -1 : 0;
+}
+
 static int add(struct survey *survey, struct fact fact)
 {
-    survey->has_failed = facts_add(survey->checkout, &survey->base.stored, fact) < 0;
-    return survey->has_failed ? -1 : 0;
+    return add_to(survey, &survey->base.stored, fact);
+}
+
+/* Whether an entry may have come to the path, or left it, during the run. */
+static bool has_new_parent(const struct survey *survey, const char *path)
+{
+    AUTO_LOAN struct loan parent = { .fd = -1 };
+    struct item item;
+
+    return loan_open_parent(&parent, survey->checkout->root_fd, path) < 0 || tree_look(parent.fd, "", &item) < 0 ||
+           stamp_may_be_since(item.stamp, survey->since_ns);
 }
 
 static bool is_doubtful(struct survey *survey, const char *path, const struct item *item)
 {
-    bool is_new = item->type != FILE_ABSENT && stamp_may_be_since(item->stamp, survey->since_ns);
-
     if (survey->moved && tree_is_beneath(path, survey->moved))
-        return item_has_content(item);
-    if (is_new && item->type == FILE_DIRECTORY && item->stamp.changed_ns != item->modified_ns)
+        return item->type != FILE_DIRECTORY;
+    if (item->type == FILE_ABSENT)
+        return has_new_parent(survey, path);
+    bool is_new = stamp_may_be_since(item->stamp, survey->since_ns);
+    if (is_new && item->type == FILE_DIRECTORY &&
+        (item->stamp.changed_ns != item->modified_ns || has_new_parent(survey, path)))
         survey->moved = path;
     return is_new && item->type != FILE_DIRECTORY;
 }
@@ -68,6 +88,9 @@ static int note(struct survey *survey, const char *path, struct item item, bool 
 
     if (base_find(&survey->base.items, path))
         return 0;
+    /* Only a forged whiteout reaches what the command could not write. With no base, that is no deletion. */
+    if (withheld_covers(&survey->withheld, path) && !with_content && item.type != FILE_DIRECTORY)
+        return add(survey, (struct fact){ FACT_BASE, .path = path });
     if (!is_doubted && with_content && item.size <= MAX_MERGED_BYTES && item_has_content(&item)) {
         if (version_keep(checkout, &version, path) == 0 && tree_look(checkout->root_fd, path, &after) == 0 &&
             stamp_equal(after.stamp, item.stamp))
@@ -88,28 +111,75 @@ static int note_covered(void *context, const struct visit *visit)
     return !tree_is_git(visit->name) && !base_find(&survey->base.covers, visit->path);
 }
 
-/* Beneath what was absent, or has been covered, all that the checkout has is its own. */
-static int note_upper(void *context, const struct visit *visit)
+/* Beneath what was absent, or has been covered, all that the checkout has is its own, bar what it deletes. */
+static int note_entry(struct survey *survey, const struct visit *visit, const char *path, bool is_deleted)
 {
-    struct survey *survey = context;
     struct checkout *checkout = survey->checkout;
-    const char *deleted = layer_deleted_path(checkout, visit);
-    const char *path = deleted ? deleted : visit->path;
     const struct fact *known = base_find(&survey->base.items, path);
+    bool is_own = (known && known->item.type != FILE_DIRECTORY) ||
+                  (!known && !is_deleted && survey->own && tree_is_beneath(path, survey->own));
     const char *where;
     struct item lower;
 
-    if (layer_is_marker(checkout, visit) || text_equal(path, ".git") || base_find(&survey->base.covers, path) ||
-        (known && known->item.type != FILE_DIRECTORY))
+    if (base_find(&survey->base.covers, path) || (is_own && visit->item.type != FILE_DIRECTORY))
         return 0;
-    if (tree_look(checkout->root_fd, path, &lower) < 0 || note(survey, path, lower, !deleted) < 0)
+    if (tree_look(checkout->root_fd, path, &lower) < 0 || (!is_own && note(survey, path, lower, !is_deleted) < 0))
         return -1;
     bool is_directory = lower.type == FILE_DIRECTORY && !tree_is_git(visit->name);
-    if (!deleted && !layer_covers(checkout, visit))
-        return is_directory;
+    bool covers = is_deleted || layer_covers(checkout, visit);
+    if (is_own && known && is_directory && !covers)
+        survey->own = survey->moved = path;
+    if (is_own || !covers)
+        return !covers && (is_directory || (known && !is_own && !tree_is_git(visit->name)));
     if (is_directory && tree_walk(checkout->arena, checkout->root_fd, path, note_covered, survey, &where) < 0)
         return -1;
     return is_directory || known ? add(survey, (struct fact){ FACT_COVER, .path = path }) : 0;
+}
+
+static int note_upper(void *context, const struct visit *visit)
+{
+    struct survey *survey = context;
+    const char *deleted = layer_deleted_path(survey->checkout, visit);
+    const char *path = deleted ? deleted : visit->path;
+
+    if (layer_is_marker(survey->checkout, visit) || text_equal(path, ".git"))
+        return 0;
+    int enters = note_entry(survey, visit, path, deleted);
+    if (enters < 0 ||
+        add_to(survey, &survey->visited, (struct fact){ enters ? FACT_BASE : FACT_COVER, .path = path }) < 0)
+        return -1;
+    return enters;
+}
+
+static bool is_in_use(const struct survey *survey, const char *path)
+{
+    const struct fact *nearest = base_find_nearest(&survey->visited, path);
+    return nearest && (nearest->kind == FACT_COVER || text_equal(nearest->path, path));
+}
+
+/* Where the checkout has nothing left of its own, it shows the workspace again, and its next change starts from that.
+ */
+static bool forget_unused(struct survey *survey)
+{
+    fact_list *stored = &survey->base.stored;
+    size_t count = stored->count;
+
+    base_sort(&survey->visited);
+    stored->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (is_in_use(survey, stored->items[i].path))
+            stored->items[stored->count++] = stored->items[i];
+    return stored->count < count;
+}
+
+static int save(struct survey *survey)
+{
+    struct checkout *checkout = survey->checkout;
+
+    if (checkout->fresh_blobs.count && blobs_settle(checkout) < 0)
+        return storage_fail(checkout, "write in", "blobs");
+    checkout->fresh_blobs.count = 0;
+    return facts_save(checkout, BASE_FILE, &survey->base.stored, true);
 }
 
 int baseline_catch_up(struct checkout *checkout, bool is_idle)
@@ -124,15 +194,17 @@ int baseline_catch_up(struct checkout *checkout, bool is_idle)
         survey.since_ns = strtoll(line, &commit, 10);
         survey.commit = commit + strspn(commit, " ");
     }
-    if (base_load(checkout, &survey.base) < 0)
+    if (base_load(checkout, &survey.base) < 0 || withheld_load(checkout, &survey.withheld) < 0)
         return -1;
     size_t known = survey.base.stored.count;
     if (tree_walk(checkout->arena, checkout->tree_fd, "", note_upper, &survey, &where) < 0)
         return survey.has_failed ? -1 : storage_fail_at(checkout, "look at", where);
-    if (survey.base.stored.count > known && facts_save(checkout, BASE_FILE, &survey.base.stored, false) < 0)
+    bool has_grown = survey.base.stored.count > known;
+    if (((is_idle && forget_unused(&survey)) || has_grown) && save(&survey) < 0)
         return -1;
-    checkout->fresh_blobs.count = 0;
-    return is_idle && unlinkat(checkout->fd, SINCE_FILE, 0) < 0 && errno != ENOENT
-               ? storage_fail(checkout, "remove", SINCE_FILE)
-               : 0;
+    if (is_idle && unlinkat(checkout->fd, SINCE_FILE, 0) < 0 && errno != ENOENT)
+        return storage_fail(checkout, "remove", SINCE_FILE);
+    if (is_idle && survey.withheld.count)
+        withheld_forget(checkout);
+    return 0;
 }

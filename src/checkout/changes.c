@@ -1,10 +1,12 @@
 /* Compares a checkout with its base. */
 #include "checkout/changes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "checkout/entries.h"
 #include "checkout/git.h"
 #include "checkout/storage.h"
 #include "checkout/view.h"
@@ -13,6 +15,8 @@ struct finder {
     struct checkout *checkout;
     fact_list own; /* FACT_COVER marks an entry that covers. */
     change_list *changes;
+    const char *commit; /* The one whose entries were read last. */
+    fact_list committed;
 };
 
 static int collect(void *context, const struct visit *visit)
@@ -34,40 +38,72 @@ static int collect(void *context, const struct visit *visit)
 }
 
 /* Without it, the change can only be a conflict. */
-static int fetch_from_commit(struct checkout *checkout, const struct fact *doubt, struct item *item)
+static int fetch_from_commit(struct finder *finder, const struct fact *doubt, struct item *item)
 {
-    const char *object = arena_printf(checkout->arena, "%s:%s", doubt->text, doubt->path);
+    struct checkout *checkout = finder->checkout;
     struct stat status;
     uint64_t blob;
 
-    if (!*doubt->text || !object)
+    if (!finder->commit || !text_equal(finder->commit, doubt->text)) {
+        finder->commit = doubt->text;
+        finder->committed.count = 0;
+        /* It may have been pruned since. */
+        if (entries_of_commit(checkout, doubt->text, &finder->committed) < 0 && checkout->err->code != CORDON_E_GIT)
+            return -1;
+    }
+    const char *entry = entries_find(&finder->committed, doubt->path);
+    if (!text_starts_with(entry, "100"))
         return 0;
     AUTO_CLOSE int fd = blob_create(checkout, &blob);
     if (fd < 0)
         return storage_fail(checkout, "write in", "blobs");
-    int result = git_run(checkout, &(struct git_call){ GIT_WORDS("cat-file", "blob", object), .output_fd = fd,
-                                                       .highest_status = GIT_FATAL });
-    if (result == 0 && fstat(fd, &status) == 0) {
-        item->blob = blob;
-        item->size = status.st_size;
-    }
-    return result < 0 ? -1 : 0;
+    int result = git_run(checkout, &(struct git_call){ GIT_WORDS("cat-file", "blob", strchr(entry, ' ') + 1),
+                                                       .output_fd = fd, .highest_status = GIT_FATAL });
+    if (result != 0 || fstat(fd, &status) < 0)
+        return result < 0 ? -1 : 0;
+    if (item->type == FILE_ABSENT)
+        *item = (struct item){ FILE_REGULAR, .mode = (mode_t)strtoul(entry, NULL, 8) & ACCESSPERMS };
+    item->blob = blob;
+    item->size = status.st_size;
+    return 0;
 }
 
-static int find_base(struct checkout *checkout, const struct fact *fact, struct change *change)
+static int find_base(struct finder *finder, const struct fact *fact, struct change *change)
 {
     struct version *base = &change->base;
+    bool is_deleted = change->theirs.item.type == FILE_ABSENT;
 
     *base = (struct version){ .root_fd = -1 };
     if (!fact)
         return 0;
     base->item = fact->item;
-    change->is_doubtful = fact->kind == FACT_DOUBT;
-    if (!change->is_doubtful && stamp_equal(base->item.stamp, change->ours.item.stamp))
-        base->root_fd = checkout->root_fd;
-    if (change->is_doubtful && base->item.type == FILE_REGULAR && change->theirs.item.type == FILE_REGULAR)
-        return fetch_from_commit(checkout, fact, &base->item);
+    if (fact->kind == FACT_BASE && stamp_equal(base->item.stamp, change->ours.item.stamp))
+        base->root_fd = finder->checkout->root_fd;
+    if (fact->kind == FACT_DOUBT && (is_deleted || change->theirs.item.type == FILE_REGULAR) &&
+        (base->item.type == FILE_REGULAR || (base->item.type == FILE_ABSENT && !is_deleted)) &&
+        fetch_from_commit(finder, fact, &base->item) < 0)
+        return -1;
+    change->is_doubtful = fact->kind == FACT_DOUBT && base->item.type != FILE_ABSENT;
     return 0;
+}
+
+static int is_same(struct checkout *checkout, const struct version *a, const struct version *b, const char *path)
+{
+    if (a->item.type == FILE_SPECIAL && b->item.type == FILE_SPECIAL)
+        return 1;
+    int is_equal = (a->item.mode ^ b->item.mode) & ACCESSPERMS ? 0 : version_equal(checkout, a, b, path);
+    return is_equal < 0 ? storage_fail_at(checkout, "read", path) : is_equal;
+}
+
+/* A file that is as the commit has it may have been put back so, over the user's work. Then its base is unknown. */
+static int is_unchanged(struct checkout *checkout, struct change *change)
+{
+    int result = is_same(checkout, &change->base, &change->theirs, change->path);
+
+    if (result <= 0 || !change->is_doubtful)
+        return result;
+    change->base.item.blob = 0;
+    return is_same(checkout, &change->ours, &change->theirs, change->path);
 }
 
 static int consider(struct finder *finder, const struct fact *base, const struct fact *own)
@@ -81,13 +117,9 @@ static int consider(struct finder *finder, const struct fact *base, const struct
         return 0;
     if (tree_look(checkout->root_fd, change.path, &change.ours.item) < 0)
         return storage_fail_at(checkout, "look at", change.path);
-    if (find_base(checkout, base, &change) < 0)
-        return -1;
-    int is_same = version_equal(checkout, &change.base, &change.theirs, change.path);
-    if (is_same < 0)
-        return storage_fail_at(checkout, "read", change.path);
-    if (is_same && !((change.base.item.mode ^ change.theirs.item.mode) & ACCESSPERMS))
-        return 0;
+    int unchanged = find_base(finder, base, &change) < 0 ? -1 : is_unchanged(checkout, &change);
+    if (unchanged)
+        return unchanged < 0 ? -1 : 0;
 
     struct change *added = LIST_ADD(checkout->arena, *finder->changes);
     if (!added)

@@ -64,7 +64,8 @@ json_t *checkout_list(struct arena *arena, const struct settings *settings, bool
 json_t *checkout_describe(struct checkout *checkout);
 /* Where its files are. An overlay has only those that changed. */
 const char *checkout_path(struct checkout *checkout);
-int checkout_discard(struct checkout *checkout);
+/* With `force`, even if an apply or an undo that was cut short cannot be seen to. */
+int checkout_discard(struct checkout *checkout, bool force);
 
 struct path_status {
     const char *path;

@@ -12,6 +12,7 @@
 #include "checkout/journal.h"
 #include "checkout/storage.h"
 #include "checkout/wishes.h"
+#include "config/repository.h"
 
 #define TEMPORARY_INDEX "index"
 
@@ -149,6 +150,22 @@ static int carry_over(struct committer *committer, const char *base, const char 
     return *out ? 0 : error_no_memory(checkout->err);
 }
 
+/* Where the last commit only stands in for the base, the checkout's version may hold the user's work too. */
+static int may_hold_users_work(struct committer *committer, const struct selected *selected)
+{
+    struct checkout *checkout = committer->checkout;
+    const struct change *change = selected->change;
+
+    if (!change->is_doubtful || committer->wishes->force || change->ours.item.type != FILE_REGULAR ||
+        change->theirs.item.type != FILE_REGULAR || !*selected->in_head)
+        return 0;
+    const char *path = blob_path(checkout, change->ours.item.blob);
+    if (!path)
+        return error_no_memory(checkout->err);
+    const char *id = git_line(checkout, (struct git_call){ GIT_WORDS("hash-object", "--path", change->path, path) });
+    return id ? !text_equal(id, selected->in_head + MODE_LENGTH + 1) : -1;
+}
+
 static int place_change(struct committer *committer, size_t number, fact_list *journal)
 {
     struct checkout *checkout = committer->checkout;
@@ -159,6 +176,12 @@ static int place_change(struct committer *committer, size_t number, fact_list *j
 
     if (text_equal(selected->in_index, ENTRY_UNMERGED))
         return result_add_conflict(checkout, committer->wishes->result, path, "git has an unfinished merge of it");
+    int is_mixed = may_hold_users_work(committer, selected);
+    if (is_mixed)
+        return is_mixed < 0 ? -1
+                            : result_add_conflict(checkout, committer->wishes->result, path,
+                                                  "you changed it while the command did, so your work cannot be told "
+                                                  "from the checkout's; apply without --commit");
     if (*base && *theirs && carry_over(committer, base, selected->in_head, theirs, &committed) < 0)
         return -1;
     const char *staged = committed;
@@ -175,6 +198,22 @@ static int place_change(struct committer *committer, size_t number, fact_list *j
     return facts_add(checkout, journal, (struct fact){ FACT_INDEX, pair ? path : NULL, .text = pair });
 }
 
+/* git passes over names that are unsafe on some system, and still succeeds. */
+static int name_refused(struct committer *committer, const char *index)
+{
+    fact_list entries = { 0 };
+
+    if (entries_of_index(committer->checkout, index, &entries) < 0)
+        return -1;
+    EACH(selected, committer->chosen) {
+        const struct change *change = selected->change;
+        if (item_has_content(&change->theirs.item) && !*entries_find(&entries, change->path) &&
+            storage_note(committer->checkout, "%s is not in the commit: git refuses it", change->path) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 static const char *make_commit(struct committer *committer, const char *head, const char *message)
 {
     struct checkout *checkout = committer->checkout;
@@ -186,12 +225,30 @@ static const char *make_commit(struct committer *committer, const char *head, co
         (void)error_no_memory(checkout->err);
     else if (git_run(checkout,
                      &(struct git_call){ GIT_WORDS("read-tree", *head ? head : "--empty"), .index = index }) == 0 &&
-             entries_update(checkout, index, &committer->updates) == 0)
+             entries_update(checkout, index, &committer->updates) == 0 && name_refused(committer, index) == 0)
         tree = git_line(checkout, (struct git_call){ GIT_WORDS("write-tree"), .index = index });
     unlinkat(checkout->fd, TEMPORARY_INDEX, 0);
     return tree ? git_line(checkout, (struct git_call){ GIT_WORDS("commit-tree", "--no-gpg-sign", "-m", message, tree,
                                                                   *head ? "-p" : NULL, head) })
                 : NULL;
+}
+
+/* A commit would be taken for part of it, or be thrown away with it. */
+static int refuse_unfinished_operation(struct checkout *checkout)
+{
+    static const char *const signs[] = { "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge",
+                                         "rebase-apply" };
+    struct repository repository;
+
+    if (!repository_at(checkout->arena, checkout->root, &repository) || !repository.git_dir)
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (!repository_has(repository.git_dir, signs[i], FILE_ABSENT))
+            return error_set(checkout->err, CORDON_E_GIT,
+                             "git is in the middle of a merge, a rebase or the like (there is %s); finish that, or "
+                             "apply without --commit",
+                             signs[i]);
+    return 0;
 }
 
 static int prepare(struct committer *committer, const change_list *changes, const char *message, fact_list *journal)
@@ -227,7 +284,8 @@ static int prepare(struct committer *committer, const change_list *changes, cons
 int commit_prepare(struct wishes *wishes, const change_list *changes, const char *message, fact_list *journal)
 {
     struct committer committer = { wishes, .checkout = wishes->checkout };
-    int result = prepare(&committer, changes, message, journal);
+    int result =
+        refuse_unfinished_operation(committer.checkout) < 0 ? -1 : prepare(&committer, changes, message, journal);
 
     text_free(&committer.updates);
     return result;

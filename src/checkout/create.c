@@ -89,9 +89,12 @@ static int fill(struct checkout *checkout, enum checkout_kind kind, const char *
         return -1;
     int64_t filled_ns = stamp_now_ns();
     checkout->created_s = time(NULL);
-    if (facts_save(checkout, BASE_FILE, &base, false) < 0 || meta_save(checkout) < 0)
+    bool is_copied = !checkout_is_layer(checkout);
+    if (is_copied && blobs_settle(checkout) < 0)
+        return storage_fail(checkout, "write in", "blobs");
+    if (facts_save(checkout, BASE_FILE, &base, is_copied) < 0 || meta_save(checkout) < 0)
         return -1;
-    if (!checkout_is_layer(checkout))
+    if (is_copied)
         stamp_wait_past(filled_ns);
     checkout->fresh_blobs.count = 0;
     return unlinkat(checkout->fd, STORAGE_UNFINISHED, AT_REMOVEDIR) < 0

@@ -148,12 +148,28 @@ static int compare(struct checkout *checkout, const change_list *changes, const 
     return result;
 }
 
+/* git knows only whether a file is executable. */
+static int name_opened_modes(struct checkout *checkout, const change_list *changes)
+{
+    EACH(change, *changes) {
+        const struct item *before = &change->base.item, *after = &change->theirs.item;
+        mode_t gained = before->type == after->type
+                            ? after->mode & ~before->mode & (S_IRGRP | S_IWGRP | S_IROTH | S_IWOTH)
+                            : after->mode & S_IWOTH;
+        if (gained && after->type != FILE_SYMLINK &&
+            storage_note(checkout, "%s gets mode %03o, which a patch cannot show", change->path,
+                         (unsigned)(after->mode & ACCESSPERMS)) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 int checkout_patch(struct checkout *checkout, struct text *out)
 {
     change_list changes = { 0 };
     struct base base;
 
-    if (changes_find(checkout, &base, &changes) < 0)
+    if (changes_find(checkout, &base, &changes) < 0 || name_opened_modes(checkout, &changes) < 0)
         return -1;
     if (!changes.count)
         return 0;
@@ -163,24 +179,4 @@ int checkout_patch(struct checkout *checkout, struct text *out)
     int result = compare(checkout, &changes, repository, out);
     dir_remove_tree(AT_FDCWD, repository);
     return result;
-}
-
-static int find_new_object(void *context, const struct visit *visit)
-{
-    const struct checkout *checkout = context;
-    struct item ours;
-
-    if (visit->item.type == FILE_DIRECTORY)
-        return !text_equal(visit->name, "info");
-    return tree_look(checkout->root_fd, visit->path, &ours) < 0 || ours.type == FILE_ABSENT ? -1 : 0;
-}
-
-bool checkout_has_own_history(struct checkout *checkout)
-{
-    static const char objects[] = ".git/objects";
-    const char *where;
-    struct item item;
-
-    return tree_look(checkout->tree_fd, objects, &item) == 0 && item.type == FILE_DIRECTORY &&
-           tree_walk(checkout->arena, checkout->tree_fd, objects, find_new_object, checkout, &where) < 0;
 }

@@ -86,7 +86,9 @@ static int make_argv(struct checkout *checkout, const struct git_call *call, str
 {
     struct arena *arena = checkout->arena;
     const char *work_tree = call->work_tree ? call->work_tree : checkout->root;
-    const char *git_dir = call->git_dir ? call->git_dir : arena_printf(arena, "%s/.git", checkout->root);
+    const char *git_dir = call->is_in_worktree ? checkout->worktree_entry
+                          : call->git_dir      ? call->git_dir
+                                               : arena_printf(arena, "%s/.git", checkout->root);
 
     if (!git_dir || add(checkout, out, "git") < 0 || add(checkout, out, "-C") < 0 ||
         add(checkout, out, call->git_dir ? checkout->directory : work_tree) < 0 ||
@@ -190,14 +192,14 @@ static int split_fields(struct checkout *checkout, const struct text *text, stri
     return 0;
 }
 
-/* A filter may be a script in the workspace, which a checkout can replace. */
-static int find_filters(struct checkout *checkout)
+/* A filter may be a script in the workspace, which a checkout can replace. A worktree may have others. */
+static int find_filters(struct checkout *checkout, bool is_in_worktree)
 {
     AUTO_TEXT struct text keys = { 0 };
     struct git_call call = { GIT_WORDS("config", "-z", "--name-only", "--get-regexp", "^filter\\."), .output = &keys,
-                             .highest_status = 1 };
+                             .is_in_worktree = is_in_worktree, .highest_status = 1 };
 
-    if (checkout->knows_filters)
+    if (checkout->knows_filters && !is_in_worktree)
         return 0;
     if (run(checkout, &call) < 0 || split_fields(checkout, &keys, &checkout->git_options) < 0)
         return -1;
@@ -209,7 +211,7 @@ int git_run(struct checkout *checkout, const struct git_call *call)
 {
     if (!checkout->git && !(checkout->git = git_find_program(checkout, "git")))
         return error_set(checkout->err, CORDON_E_GIT, "git is not on PATH outside the workspace and /tmp; install it");
-    return !call->git_dir && find_filters(checkout) < 0 ? -1 : run(checkout, call);
+    return !call->git_dir && find_filters(checkout, call->is_in_worktree) < 0 ? -1 : run(checkout, call);
 }
 
 const char *git_line(struct checkout *checkout, struct git_call call)

@@ -17,6 +17,7 @@ struct git_call {
     const char *const *words;
     const char *git_dir;   /* NULL for the workspace's. With another, none of the user's configuration is read. */
     const char *work_tree; /* NULL for the workspace. */
+    bool is_in_worktree;   /* It is run in the checkout, with that git directory. */
     const char *index;     /* NULL for the repository's own. */
     const struct text *input;
     int (*feed)(void *context, int fd); /* In place of `input`. It sets the checkout's error. */

@@ -36,10 +36,10 @@ int journal_load(struct checkout *checkout, int number, fact_list *list)
     return facts_load(checkout, applied_name(name, number), list) < 0 ? -1 : 0;
 }
 
-static int mark_applied(struct checkout *checkout)
+static int mark_applied(struct checkout *checkout, const char *state)
 {
     char name[FD_NAME_BYTES];
-    return storage_rename(checkout, APPLYING, applied_name(name, journal_count(checkout) + 1));
+    return storage_rename(checkout, state, applied_name(name, journal_count(checkout) + 1));
 }
 
 static bool is_first_for_its_path(const fact_list *journal, const struct fact *step)
@@ -60,10 +60,8 @@ static int take_steps_back(struct checkout *checkout, const fact_list *journal)
         step_clean_up(checkout, step->path);
         int done = step_take(checkout, step->path, &step->other, &step->item);
         done = done ? done : step_finds(checkout, step->path, &step->item);
-        if (done < 0) {
-            step_clean_up(checkout, step->path);
+        if (done < 0)
             return -1;
-        }
         if (!done && is_first_for_its_path(journal, step) &&
             storage_note(checkout, "%s has changed meanwhile, and is left as it is", step->path) < 0)
             return -1;
@@ -71,24 +69,32 @@ static int take_steps_back(struct checkout *checkout, const fact_list *journal)
     return 0;
 }
 
-static int take_back(struct checkout *checkout, const fact_list *journal, const char *name)
+static int take_files_back(struct checkout *checkout, const fact_list *journal, const char *state)
 {
-    if (refs_take_back(checkout, journal) < 0 || take_steps_back(checkout, journal) < 0)
+    if (take_steps_back(checkout, journal) < 0 || step_flush_all(checkout, journal) < 0)
         return -1;
-    return unlinkat(checkout->fd, name, 0) < 0 ? storage_fail(checkout, "remove", name) : 0;
+    return unlinkat(checkout->fd, state, 0) < 0 ? storage_fail(checkout, "remove", state) : 0;
+}
+
+static int roll_back(struct checkout *checkout, const fact_list *journal)
+{
+    return refs_take_back(checkout, journal) < 0 ? -1 : take_files_back(checkout, journal, APPLYING);
+}
+
+int journal_fail_changed(struct checkout *checkout, const char *path)
+{
+    return error_set(checkout->err, CORDON_E_CHECKOUT_BUSY, "%s/%s changed during the apply; try again", checkout->root,
+                     path);
 }
 
 static int take_steps(struct checkout *checkout, const fact_list *journal)
 {
     EACH(step, *journal) {
         int done = step->kind == FACT_STEP ? step_take(checkout, step->path, &step->item, &step->other) : 1;
-        if (done == 0)
-            return error_set(checkout->err, CORDON_E_CHECKOUT_BUSY, "%s/%s changed during the apply; try again",
-                             checkout->root, step->path);
-        if (done < 0)
-            return -1;
+        if (done <= 0)
+            return done < 0 ? -1 : journal_fail_changed(checkout, step->path);
     }
-    return 0;
+    return step_flush_all(checkout, journal);
 }
 
 int journal_carry_out(struct checkout *checkout, const fact_list *journal)
@@ -96,11 +102,11 @@ int journal_carry_out(struct checkout *checkout, const fact_list *journal)
     /* From here on the blobs stay, since the journal may be on disk even if saving it failed. */
     checkout->fresh_blobs.count = 0;
     if (facts_save(checkout, APPLYING, journal, true) == 0 && take_steps(checkout, journal) == 0 &&
-        refs_advance(checkout, journal) == 0 && mark_applied(checkout) == 0)
+        refs_advance(checkout, journal) == 0 && mark_applied(checkout, APPLYING) == 0)
         return 0;
 
     struct cordon_error cause = *checkout->err;
-    bool is_back = !storage_has(checkout, APPLYING) ? false : take_back(checkout, journal, APPLYING) == 0;
+    bool is_back = !storage_has(checkout, APPLYING) ? false : roll_back(checkout, journal) == 0;
     if (!is_back && storage_has(checkout, APPLYING))
         storage_note(checkout, "the apply is half done; the next command for this checkout rolls it back");
     else if (is_back)
@@ -109,19 +115,43 @@ int journal_carry_out(struct checkout *checkout, const fact_list *journal)
     return -1;
 }
 
+/* No file changes until the branch has moved, so until then an undo can be given up. That gives 0. */
 static int finish_undo(struct checkout *checkout)
 {
     fact_list journal = { 0 };
 
     if (facts_load(checkout, UNDOING, &journal) < 0 || step_renew_times(checkout, &journal, true) < 0)
         return -1;
-    return take_back(checkout, &journal, UNDOING);
+    int moved = refs_undo(checkout, &journal);
+    if (moved > 0)
+        return take_files_back(checkout, &journal, UNDOING) < 0 ? -1 : 1;
+
+    struct cordon_error cause = *checkout->err;
+    bool is_given_up = refs_have_advanced(checkout, &journal) > 0 && refs_restore(checkout, &journal) == 0 &&
+                       mark_applied(checkout, UNDOING) == 0;
+    if (moved < 0)
+        *checkout->err = cause;
+    return is_given_up ? moved : -1;
 }
 
 int journal_take_back(struct checkout *checkout, int number)
 {
     char name[FD_NAME_BYTES];
-    return storage_rename(checkout, applied_name(name, number), UNDOING) < 0 ? -1 : finish_undo(checkout);
+    int done = storage_rename(checkout, applied_name(name, number), UNDOING) < 0 ? -1 : finish_undo(checkout);
+
+    if (done == 0)
+        return error_set(checkout->err, CORDON_E_CHECKOUT_BUSY, "the branch moved during the undo; use git revert");
+    return done < 0 ? -1 : 0;
+}
+
+static int recover_undo(struct checkout *checkout)
+{
+    int done = finish_undo(checkout);
+
+    if (done < 0 && storage_has(checkout, UNDOING))
+        return -1;
+    return storage_note(checkout, "an undo of %s was cut short, and is %s now", checkout->name,
+                        done > 0 ? "finished" : "given up");
 }
 
 /* Once the branch has moved, the user may have built on the commit. */
@@ -130,11 +160,9 @@ int journal_recover(struct checkout *checkout)
     fact_list journal = { 0 };
 
     if (storage_has(checkout, UNDOING))
-        return finish_undo(checkout) < 0
-                   ? -1
-                   : storage_note(checkout, "an undo of %s was cut short, and is finished now", checkout->name);
+        return recover_undo(checkout);
     int is_done = facts_load(checkout, APPLYING, &journal) < 0 ? -1 : refs_have_advanced(checkout, &journal);
-    if (is_done < 0 || (is_done ? mark_applied(checkout) : take_back(checkout, &journal, APPLYING)) < 0)
+    if (is_done < 0 || (is_done ? mark_applied(checkout, APPLYING) : roll_back(checkout, &journal)) < 0)
         return -1;
     return storage_note(checkout, "an apply of %s was cut short, and is %s now", checkout->name,
                         is_done ? "finished" : "rolled back");

@@ -89,7 +89,7 @@ int meta_save(struct checkout *checkout)
         return error_no_memory(checkout->err);
     value_add_to(&out, meta);
     text_add(&out, "\n");
-    return storage_write(checkout, META_FILE, &out, false);
+    return storage_write(checkout, META_FILE, &out, true);
 }
 
 int meta_load(struct checkout *checkout)

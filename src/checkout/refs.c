@@ -45,7 +45,7 @@ static int move_index(struct checkout *checkout, const fact_list *journal, const
     fact_list index = { 0 };
     struct pair entry;
 
-    if (entries_of_index(checkout, &index) < 0)
+    if (entries_of_index(checkout, NULL, &index) < 0)
         return -1;
     EACH(fact, *journal) {
         if (fact->kind != FACT_INDEX)
@@ -53,11 +53,18 @@ static int move_index(struct checkout *checkout, const fact_list *journal, const
         if (split(checkout, fact, &entry) < 0)
             return -1;
         const char *now = entries_find(&index, fact->path);
-        if (text_equal(now, is_back ? entry.after : entry.before))
-            entries_add_update(&updates, fact->path, is_back ? entry.before : entry.after, strlen(move->commits.after));
-        else if (result && !text_equal(now, entry.before) &&
-                 result_add_conflict(checkout, result, fact->path, "staged since the apply") < 0)
+        const char *next = is_back ? entry.before : entry.after;
+        if (!text_equal(now, is_back ? entry.after : entry.before)) {
+            if (result && !text_equal(now, entry.before) &&
+                result_add_conflict(checkout, result, fact->path, "staged since the apply") < 0)
+                return -1;
+            continue;
+        }
+        int is_marked = result ? 0 : entries_update_marked(checkout, &index, fact->path, next);
+        if (is_marked < 0)
             return -1;
+        if (!is_marked)
+            entries_add_update(&updates, fact->path, next, strlen(move->commits.after));
     }
     return result ? 0 : entries_update(checkout, NULL, &updates);
 }
@@ -97,9 +104,33 @@ int refs_take_back(struct checkout *checkout, const fact_list *journal)
     struct git_call resetting = { GIT_WORDS("update-ref", "-m", "cordon checkout undo", move.reference, commits->before,
                                             commits->after) };
     struct git_call deleting = { GIT_WORDS("update-ref", "-d", move.reference, commits->after) };
-    if (text_equal(move.now, commits->after) && git_run(checkout, *commits->before ? &resetting : &deleting) < 0)
+    if (move_index(checkout, journal, &move, true, NULL) < 0)
         return -1;
-    return move_index(checkout, journal, &move, true, NULL);
+    return text_equal(move.now, commits->after) ? git_run(checkout, *commits->before ? &resetting : &deleting) : 0;
+}
+
+int refs_undo(struct checkout *checkout, const fact_list *journal)
+{
+    struct move move;
+    int found = find_move(checkout, journal, &move);
+
+    if (found <= 0)
+        return found < 0 ? -1 : 1;
+    if (text_equal(move.now, move.commits.after) || text_equal(move.now, move.commits.before))
+        return refs_take_back(checkout, journal) < 0 ? -1 : 1;
+    int is_built_on = refs_have_advanced(checkout, journal);
+    return is_built_on < 0 ? -1 : !is_built_on;
+}
+
+/* Beneath later commits, the index is the user's. */
+int refs_restore(struct checkout *checkout, const fact_list *journal)
+{
+    struct move move;
+    int found = find_move(checkout, journal, &move);
+
+    if (found <= 0 || !text_equal(move.now, move.commits.after))
+        return found < 0 ? -1 : 0;
+    return move_index(checkout, journal, &move, false, NULL);
 }
 
 int refs_check(struct checkout *checkout, const fact_list *journal, struct checkout_result *result)

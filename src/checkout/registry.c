@@ -181,7 +181,9 @@ static int recover_all(struct checkout *checkout)
         int result = registry_open_parts(&other) < 0 ? -1 : journal_recover(&other);
         other.held_fd = -1;
         checkout->notes = other.notes;
-        if (result < 0)
+        if (result < 0 &&
+            (text_equal(*directory, checkout->directory) ||
+             storage_note(checkout, "checkout %s is still interrupted: %s", other.name, checkout->err->message) < 0))
             return -1;
     }
     return 0;
@@ -214,16 +216,28 @@ int checkout_open(struct checkout *checkout, const struct settings *settings, co
         return use == CHECKOUT_TO_LOCATE && checkout->err->code != CORDON_E_CHECKOUT_FORMAT ? 0 : -1;
     if (!meta_is_root(checkout, checkout->root))
         return use == CHECKOUT_TO_LOCATE ? 0 : refuse_moved(checkout);
-    if (use != CHECKOUT_TO_LOCATE && lock(checkout, use == CHECKOUT_TO_SHARE ? LOCK_SH : LOCK_EX) < 0)
+    if (use == CHECKOUT_TO_LOCATE) {
+        recover_if_due(checkout);
+        return 0;
+    }
+    if (lock(checkout, use == CHECKOUT_TO_SHARE ? LOCK_SH : LOCK_EX) < 0 || recover_if_due(checkout) < 0)
         return -1;
-    if (recover_if_due(checkout) < 0)
-        return -1;
-    return use == CHECKOUT_TO_LOCATE ? 0 : registry_open_parts(checkout);
+    return registry_open_parts(checkout);
 }
 
-int checkout_discard(struct checkout *checkout)
+/* The journal holds the only copy of what a half-done apply has replaced. */
+int checkout_discard(struct checkout *checkout, bool force)
 {
-    return lock(checkout, LOCK_EX) < 0 ? -1 : discard_directory(checkout);
+    struct cordon_error *err = checkout->err;
+
+    if (lock(checkout, LOCK_EX) < 0)
+        return -1;
+    if (!force && checkout->workspace && meta_is_root(checkout, checkout->root) && recover_if_due(checkout) < 0)
+        return error_set(
+            err, err->code,
+            "checkout %s has a half-done apply or undo (%s); to leave the workspace as it is, pass --force",
+            checkout->name, err->message);
+    return discard_directory(checkout);
 }
 
 static const char *state_of(struct checkout *checkout)

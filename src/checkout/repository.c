@@ -54,11 +54,16 @@ int repository_add_worktree(struct checkout *checkout, fact_list *base)
     if (!tree)
         return error_no_memory(checkout->err);
     if (git_run(checkout, &(struct git_call){ GIT_WORDS("worktree", "add", "--quiet", "--force", "--force", "--detach",
-                                                        "--lock", tree, "HEAD") }) < 0)
+                                                        "--lock", "--no-checkout", tree, "HEAD") }) < 0)
         return -1;
     if (!repository_read_pointer(checkout->arena, tree, ".git", "gitdir: ", &entry))
         return storage_damaged(checkout, OWN_GIT);
     checkout->worktree_entry = entry.path;
+    const char *head = git_line(checkout, (struct git_call){ GIT_WORDS("rev-parse", "HEAD"), .is_in_worktree = true });
+    if (!head || write_line(checkout, VIEW_FIRST_HEAD, "", head) < 0 ||
+        git_run(checkout, &(struct git_call){ GIT_WORDS("read-tree", "--reset", "-u", "HEAD"), .work_tree = tree,
+                                              .is_in_worktree = true }) < 0)
+        return -1;
     if (mkdirat(checkout->fd, VIEW_REPOSITORY, 0700) < 0)
         return storage_fail(checkout, "make", VIEW_REPOSITORY);
     if (write_line(checkout, VIEW_GITFILE, "gitdir: ", view_worktree_entry(checkout)) < 0)

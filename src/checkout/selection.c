@@ -1,5 +1,6 @@
 /* Picks the changes that belong in a commit: not those that git ignores, or that lie in another repository. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -159,12 +160,45 @@ static int drop_users_files(struct wishes *wishes, const fact_list *index, selec
     return 0;
 }
 
+static int compare_with_selected(const void *path, const void *selected)
+{
+    return tree_compare_paths(path, ((const struct selected *)selected)->change->path);
+}
+
+static const struct selected *find_chosen(const selection *chosen, const char *path)
+{
+    return bsearch(path, chosen->items, chosen->count, sizeof *chosen->items, compare_with_selected);
+}
+
+/* git cannot have a file and a directory of one name, and would drop the entry that was there. */
+static int refuse_clashes(struct wishes *wishes, const fact_list *entries, const selection *chosen)
+{
+    struct checkout *checkout = wishes->checkout;
+    static const char reason[] =
+        "git has it, and the commit would need its name for something else; apply without --commit";
+    const struct selected *next = chosen->items, *end = next + chosen->count;
+    const char *file = NULL;
+
+    EACH(entry, *entries) {
+        for (; next < end && tree_compare_paths(next->change->path, entry->path) <= 0; next++)
+            file = item_has_content(&next->change->theirs.item) ? next->change->path : file;
+        bool clashes = file && tree_is_beneath(entry->path, file);
+        for (const struct selected *inner = next; inner < end && tree_is_beneath(inner->change->path, entry->path);
+             inner++)
+            clashes |= item_has_content(&inner->change->theirs.item);
+        if (clashes && !find_chosen(chosen, entry->path) &&
+            result_add_conflict(checkout, wishes->result, entry->path, reason) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 int selection_make(struct wishes *wishes, const change_list *changes, const char *head, selection *out)
 {
     struct checkout *checkout = wishes->checkout;
     fact_list committed = { 0 }, index = { 0 };
 
-    if (entries_of_commit(checkout, head, &committed) < 0 || entries_of_index(checkout, &index) < 0)
+    if (entries_of_commit(checkout, head, &committed) < 0 || entries_of_index(checkout, NULL, &index) < 0)
         return -1;
     EACH(change, *changes) {
         if (change->is_passed_over ||
@@ -177,6 +211,9 @@ int selection_make(struct wishes *wishes, const change_list *changes, const char
                                     entries_find(&index, change->path) };
     }
     if (drop_ignored(wishes, out) < 0 || drop_users_files(wishes, &index, out) < 0)
+        return -1;
+    if (out->count && (refuse_clashes(wishes, &index, out) < 0 ||
+                       (!wishes->result->conflicts.count && refuse_clashes(wishes, &committed, out) < 0)))
         return -1;
     return read_attributes(checkout, out);
 }

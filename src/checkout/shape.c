@@ -201,11 +201,11 @@ static int prepare(struct wishes *wishes, struct wish *wish)
 
     if (wish->is_dropped)
         wish->wanted = wish->ours;
-    int is_same = version_keep(checkout, &wish->ours, wish->path) < 0
-                      ? -1
-                      : version_equal(checkout, &wish->ours, &wish->wanted, wish->path);
+    if (wishes_keep_ours(wishes, &wish->ours, wish->path) < 0)
+        return -1;
+    int is_same = version_equal(checkout, &wish->ours, &wish->wanted, wish->path);
     if (is_same < 0)
-        return storage_fail_at(checkout, "keep a copy of", wish->path);
+        return storage_fail_at(checkout, "read", wish->path);
     is_same = is_same && !((wish->ours.item.mode ^ wish->wanted.item.mode) & ACCESSPERMS);
     wish->is_dropped = is_same && wish->ours.item.type != FILE_DIRECTORY;
     wishes->result->changed += !is_same;

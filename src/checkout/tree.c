@@ -67,6 +67,12 @@ struct item item_of(const struct stat *status)
     };
 }
 
+bool item_looks_same(const struct item *a, const struct item *b)
+{
+    return a->type == b->type && a->stamp.inode == b->stamp.inode && a->mode == b->mode && a->size == b->size &&
+           a->modified_ns == b->modified_ns;
+}
+
 static const char *link_to(char buffer[FD_NAME_BYTES], int fd)
 {
     return fd_numbered_name(buffer, "/proc/self/fd/", (unsigned)fd, "");

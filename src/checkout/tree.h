@@ -33,6 +33,8 @@ void stamp_wait_past(int64_t ns);
 bool stamp_may_be_since(struct stamp stamp, int64_t ns);
 
 struct item item_of(const struct stat *status);
+/* For where the stamp will not do: a rename or a loan changes that. */
+bool item_looks_same(const struct item *a, const struct item *b);
 static inline bool item_has_content(const struct item *item)
 {
     return item->type == FILE_REGULAR || item->type == FILE_SYMLINK;

@@ -82,14 +82,14 @@ static int join_or_mount(struct checkout *checkout)
     return has_joined ? 0 : mount_enter(checkout);
 }
 
-static int enter_layer(struct checkout *checkout)
+static int enter_layer(struct checkout *checkout, const struct policy *policy)
 {
     AUTO_CLOSE int lock = lock_users(checkout);
     AUTO_TEXT struct text number = { 0 };
     char name[FD_NAME_BYTES];
 
     if (lock < 0 || (baseline_is_behind(checkout) && catch_up(checkout) < 0) || baseline_note_start(checkout) < 0 ||
-        join_or_mount(checkout) < 0)
+        (checkout->kind == CHECKOUT_FUSE && withheld_note(checkout, policy) < 0) || join_or_mount(checkout) < 0)
         return -1;
     text_printf(&number, "%" PRIu64, mount_own_number());
     fd_numbered_name(name, "users/", (unsigned)getpid(), "");
@@ -98,72 +98,26 @@ static int enter_layer(struct checkout *checkout)
                                                                                : 0;
 }
 
-const char *view_worktree_entry(struct checkout *checkout)
-{
-    return arena_printf(checkout->arena, "%s/" VIEW_REPOSITORY "/worktrees/%s", checkout->directory,
-                        path_basename(checkout->worktree_entry));
-}
-
-const char *view_common_directory(struct checkout *checkout)
-{
-    char *common = arena_strdup(checkout->arena, checkout->worktree_entry);
-
-    for (int i = 0; common && i < 2; i++)
-        path_pop(common);
-    return common;
-}
-
-static int add_rule(struct checkout *checkout, struct settings *settings, enum level level, const char *path)
-{
-    struct rule_setting rule = { level, path, TRAIT_LITERAL,
-                                 .source = arena_printf(checkout->arena, "checkout %s", checkout->name) };
-
-    return !path || !rule.source || rule_settings_add(checkout->arena, &settings->rules, rule) < 0
-               ? error_no_memory(checkout->err)
-               : 0;
-}
-
-/* A worktree shares its repository, but what is checked out in the workspace is not its to change. */
-static int open_shared_repository(struct checkout *checkout, struct settings *settings, bool is_mounted,
-                                  bool is_writable)
-{
-    const char *common = is_mounted ? storage_path(checkout, VIEW_REPOSITORY) : view_common_directory(checkout);
-    char head[PATH_MAX] = "";
-
-    if (add_rule(checkout, settings, is_writable ? LEVEL_WRITE : LEVEL_READ, common) < 0)
-        return -1;
-    fd_read_small(AT_FDCWD, arena_printf(checkout->arena, "%s/HEAD", common), head, sizeof head);
-    head[strcspn(head, "\n")] = '\0';
-    const char *names[] = { "HEAD", "index", text_starts_with(head, "ref: refs/") ? head + strlen("ref: ") : "HEAD" };
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (string_list_add(checkout->arena, &settings->guarded,
-                            arena_printf(checkout->arena, "%s/%s", common, names[i])) < 0)
-            return error_no_memory(checkout->err);
-    return 0;
-}
-
-static int add_rules(struct checkout *checkout, struct settings *settings, bool is_mounted, bool is_writable)
+static int add_rules(struct checkout *checkout, struct settings *settings, const struct policy *policy, bool is_mounted)
 {
     settings->no_git_root |= !checkout->is_repository;
     settings->is_on_overlay = checkout_is_layer(checkout);
     if (settings->mode == MODE_FULL_ACCESS)
         return 0;
-    if (checkout->shared_objects && add_rule(checkout, settings, LEVEL_READ, checkout->shared_objects) < 0)
+    if (checkout->shared_objects && view_add_rule(checkout, settings, LEVEL_READ, checkout->shared_objects, 0) < 0)
         return -1;
-    return checkout->worktree_entry ? open_shared_repository(checkout, settings, is_mounted, is_writable) : 0;
+    return checkout->worktree_entry ? worktree_add_rules(checkout, settings, policy, is_mounted) : 0;
 }
 
-/* Whether a command in the workspace itself could. */
-static int writes_repository(struct checkout *checkout, const struct settings *settings)
+int view_add_rule(struct checkout *checkout, struct settings *settings, enum level level, const char *path,
+                  unsigned traits)
 {
-    const char *common = checkout->worktree_entry ? view_common_directory(checkout) : NULL;
-    struct policy *policy;
+    struct rule_setting rule = { level, path, TRAIT_LITERAL | traits,
+                                 .source = arena_printf(checkout->arena, "checkout %s", checkout->name) };
 
-    if (!common)
-        return 0;
-    return config_make_policy(checkout->arena, settings, NULL, &policy, checkout->err) < 0
-               ? -1
-               : policy_decide(policy, common).level == LEVEL_WRITE;
+    return !path || !rule.source || rule_settings_add(checkout->arena, &settings->rules, rule) < 0
+               ? error_no_memory(checkout->err)
+               : 0;
 }
 
 int checkout_enter(struct checkout *checkout, struct settings *settings)
@@ -174,17 +128,20 @@ int checkout_enter(struct checkout *checkout, struct settings *settings)
         return error_from_errno(checkout->err, CORDON_E_CWD, "cannot find the working directory");
     if (!(settings->cwd = arena_strdup(checkout->arena, cwd)))
         return error_no_memory(checkout->err);
-    int is_writable = writes_repository(checkout, settings);
-    if (is_writable < 0)
+    /* That of a command in the workspace itself. The kernel's overlay has every path where that has it. */
+    struct policy *policy = NULL;
+    if (checkout->kind != CHECKOUT_OVERLAY &&
+        config_make_policy(checkout->arena, settings, NULL, &policy, checkout->err) < 0)
         return -1;
-    bool is_mounted = (checkout_is_layer(checkout) ? enter_layer : mount_enter)(checkout) == 0;
-    if (!is_mounted && (checkout_is_layer(checkout) || mount_has_moved() || relocate_settings(checkout, settings) < 0))
+    bool is_mounted = (checkout_is_layer(checkout) ? enter_layer(checkout, policy) : mount_enter(checkout)) == 0;
+    if (!is_mounted &&
+        (checkout_is_layer(checkout) || mount_has_moved() || relocate_settings(checkout, settings, policy) < 0))
         return -1;
     AUTO_CLOSE int fd = fd_open_exact(AT_FDCWD, settings->cwd);
     if (fd < 0 || fchdir(fd) < 0)
         return error_from_errno(checkout->err, CORDON_E_CWD, "cannot enter %s in checkout %s", cwd, checkout->name);
     stamp_wait_past(checkout->began_ns);
-    return add_rules(checkout, settings, is_mounted, is_writable);
+    return add_rules(checkout, settings, policy, is_mounted);
 }
 
 /* If this fails, the next use of the checkout makes up for it, and is only less sure of the base. */

@@ -8,14 +8,25 @@
 /* A worktree covers the repository that it belongs to. That shows here instead, and this file leads git to it. */
 #define VIEW_REPOSITORY "git"
 #define VIEW_GITFILE "gitfile"
+/* The worktree's HEAD as it was made. */
+#define VIEW_FIRST_HEAD "head"
 
 /* view.c. Notes the base of whatever commands have changed. */
 int view_catch_up(struct checkout *checkout);
+int view_add_rule(struct checkout *checkout, struct settings *settings, enum level level, const char *path,
+                  unsigned traits);
+
+/* worktree.c. Here and below, `policy` is that of a command in the workspace itself. */
 const char *view_worktree_entry(struct checkout *checkout);
 const char *view_common_directory(struct checkout *checkout);
+int worktree_add_rules(struct checkout *checkout, struct settings *settings, const struct policy *policy,
+                       bool is_mounted);
 
 /* relocate.c. Points the settings at the checkout's own path, and makes the workspace read-only. */
-int relocate_settings(struct checkout *checkout, struct settings *settings);
+int relocate_settings(struct checkout *checkout, struct settings *settings, const struct policy *policy);
+/* What the policy hides or protects in `from` becomes so in `to`. */
+int relocate_protections(struct checkout *checkout, struct settings *settings, const struct policy *policy,
+                         const char *from, const char *to);
 
 /* linux/. Whether an overlay of this kind works here. */
 int mount_try(struct checkout *checkout);

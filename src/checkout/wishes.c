@@ -20,10 +20,25 @@ int wishes_add(struct wishes *wishes, struct wish wish)
     return 0;
 }
 
-/* Where the file system ignores case, `.PI` is `.pi`. That cannot be asked of an absent name, so it is assumed. */
-static const struct node *other_spelling(const struct wishes *wishes, const char *path)
+int wishes_keep_ours(struct wishes *wishes, struct version *ours, const char *path)
 {
-    const struct node *deepest = policy_deepest(wishes->policy, path);
+    struct checkout *checkout = wishes->checkout;
+    const struct item before = ours->item;
+    struct item after;
+
+    if (!item_has_content(&before) || before.blob)
+        return 0;
+    if (version_keep(checkout, ours, path) < 0 || tree_look(checkout->root_fd, path, &after) < 0)
+        return errno == ENOENT ? journal_fail_changed(checkout, path)
+                               : storage_fail_at(checkout, "keep a copy of", path);
+    bool is_same = before.mode & S_IRUSR ? before.stamp.changed_ns == after.stamp.changed_ns : true;
+    return is_same && item_looks_same(&before, &after) ? 0 : journal_fail_changed(checkout, path);
+}
+
+/* Where the file system ignores case, `.PI` is `.pi`. That cannot be asked of an absent name, so it is assumed. */
+static const struct node *other_spelling(const struct policy *policy, const char *path)
+{
+    const struct node *deepest = policy_deepest(policy, path);
     const char *name = path_basename(path);
 
     if (strlen(deepest->path) + 1 != (size_t)(name - path))
@@ -34,10 +49,21 @@ static const struct node *other_spelling(const struct wishes *wishes, const char
     return NULL;
 }
 
+static const char *policy_obstacle(const struct policy *policy, const char *absolute, const struct item *item)
+{
+    const struct node *spelling = other_spelling(policy, absolute);
+    struct verdict verdict = policy_decide(policy, spelling ? spelling->path : absolute);
+
+    if (verdict.level < LEVEL_WRITE && verdict.rule != policy->root->rule)
+        return rule_is_guard(verdict.rule) ? "it is guarded" : "a rule protects it";
+    const struct rule *below = item->type == FILE_SYMLINK ? policy_protection_below(policy, absolute) : NULL;
+    return below && path_within(below->path, absolute) ? "a symlink there would redirect a protected path" : NULL;
+}
+
 const char *wishes_obstacle(const struct wishes *wishes, const char *path, const struct item *item)
 {
-    const struct policy *policy = wishes->policy;
-    const char *absolute = arena_printf(policy->arena, "%s/%s", wishes->checkout->root, path);
+    const char *absolute = arena_printf(wishes->checkout->arena, "%s/%s", wishes->checkout->root, path);
+    const char *obstacle = NULL;
 
     if (tree_is_git(path_basename(path)))
         return "a repository's own files could run code";
@@ -45,12 +71,9 @@ const char *wishes_obstacle(const struct wishes *wishes, const char *path, const
         return "it is a socket, a FIFO or a device";
     if (!absolute || step_is_reserved(path_basename(path)))
         return "cordon keeps that name for itself";
-    const struct node *spelling = other_spelling(wishes, absolute);
-    struct verdict verdict = policy_decide(policy, spelling ? spelling->path : absolute);
-    if (verdict.level < LEVEL_WRITE && verdict.rule != policy->root->rule)
-        return rule_is_guard(verdict.rule) ? "it is guarded" : "a rule protects it";
-    const struct rule *below = item->type == FILE_SYMLINK ? policy_protection_below(policy, absolute) : NULL;
-    return below && path_within(below->path, absolute) ? "a symlink there would redirect a protected path" : NULL;
+    for (size_t i = 0; i < COUNT_OF(wishes->policies) && wishes->policies[i] && !obstacle; i++)
+        obstacle = policy_obstacle(wishes->policies[i], absolute, item);
+    return obstacle;
 }
 
 static int is_tracked(struct wishes *wishes, const char *path)
@@ -80,9 +103,15 @@ static int try_merge(struct wishes *wishes, struct change *change, struct versio
     int tracked = is_tracked(wishes, change->path);
     if (tracked <= 0)
         return tracked;
-    if (version_keep(checkout, &change->base, change->path) < 0 ||
-        version_keep(checkout, &change->ours, change->path) < 0)
+    if (version_keep(checkout, &change->base, change->path) < 0)
         return storage_fail_at(checkout, "keep a copy of", change->path);
+    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0 ||
+        (change->is_doubtful &&
+         storage_note(checkout,
+                      "%s changed in the workspace while the command changed it; the last commit stands in "
+                      "for its base",
+                      change->path) < 0))
+        return -1;
     wanted->item.modified_ns = INT64_MAX;
     return merge_versions(checkout, &change->base.item, &change->ours.item, &change->theirs.item, &wanted->item);
 }
@@ -134,6 +163,10 @@ static int choose(struct wishes *wishes, struct change *change, struct version *
     int agrees = untouched ? untouched : version_equal(checkout, &change->ours, &change->theirs, change->path);
 
     *wanted = change->theirs;
+    /* Nothing tells whose the difference in mode is. */
+    if (change->is_doubtful && change->ours.item.type == change->theirs.item.type &&
+        (change->ours.item.mode ^ change->theirs.item.mode) & ACCESSPERMS)
+        return *is_forced = wishes->force;
     if (agrees)
         return agrees < 0 ? storage_fail_at(checkout, "read", change->path) : 1;
     if (change->ours.item.type == FILE_SPECIAL)
@@ -154,8 +187,8 @@ static int decide(struct wishes *wishes, struct change *change)
     if (is_settled <= 0)
         return is_settled < 0 ? -1
                               : result_add_conflict(checkout, wishes->result, change->path, describe_conflict(change));
-    if (version_keep(checkout, &change->ours, change->path) < 0)
-        return storage_fail_at(checkout, "keep a copy of", change->path);
+    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0)
+        return -1;
     if (!change->base.item.blob && change->base.root_fd >= 0)
         change->base.item.blob = change->ours.item.blob;
     set_attributes(change, is_forced, &wanted.item);
@@ -170,7 +203,9 @@ int wishes_make(struct wishes *wishes, change_list *changes)
         change->is_passed_over = passed_over && tree_is_beneath(change->path, passed_over);
         if (change->is_passed_over)
             continue;
-        const char *obstacle = wishes_obstacle(wishes, change->path, &change->theirs.item);
+        bool removes_special = change->ours.item.type == FILE_SPECIAL && change->theirs.item.type == FILE_ABSENT;
+        const char *obstacle =
+            wishes_obstacle(wishes, change->path, removes_special ? &change->ours.item : &change->theirs.item);
         change->is_passed_over = obstacle;
         passed_over = obstacle ? change->path : NULL;
         if ((obstacle ? storage_note(wishes->checkout, "%s is not applied: %s", change->path, obstacle)

@@ -12,7 +12,7 @@ struct wish {
 struct wishes {
     struct checkout *checkout;
     struct checkout_result *result;
-    const struct policy *policy;
+    const struct policy *policies[2]; /* Of the workspace that the checkout was made in, and of the caller's. */
     bool force;
     LIST_OF(struct wish) list;
     string_list tracked; /* Sorted, and read when first needed. */
@@ -22,6 +22,8 @@ struct wishes {
 /* wishes.c. Marks the changes that are passed over, and adds the conflicts to the result. */
 int wishes_make(struct wishes *wishes, change_list *changes);
 int wishes_add(struct wishes *wishes, struct wish wish);
+/* Stores the workspace's version. It fails if that is no longer the one that was compared. */
+int wishes_keep_ours(struct wishes *wishes, struct version *ours, const char *path);
 /* Why no apply may put such an item at the path, or NULL. */
 const char *wishes_obstacle(const struct wishes *wishes, const char *path, const struct item *item);
 

@@ -161,7 +161,7 @@ static int run_undo(struct errand *errand)
 static int run_discard(struct errand *errand)
 {
     errand->result = json_object();
-    return checkout_discard(errand->checkout);
+    return checkout_discard(errand->checkout, errand->invocation->force);
 }
 
 static const struct action {
@@ -183,12 +183,12 @@ static int check_usage(const struct invocation *invocation, const struct action 
 {
     char **operands = invocation->operands;
     int wanted = action->run == run_list ? 1 : 2;
-    const char *stray = invocation->kind && action->run != run_new           ? "--kind"
-                        : invocation->name_status && action->run != run_diff ? "--name-status"
-                        : invocation->message && action->run != run_apply    ? "--commit"
-                        : invocation->force && action->run != run_apply      ? "--force"
-                        : invocation->global && action->run != run_list      ? "--global"
-                                                                             : NULL;
+    const char *stray = invocation->kind && action->run != run_new                                    ? "--kind"
+                        : invocation->name_status && action->run != run_diff                          ? "--name-status"
+                        : invocation->message && action->run != run_apply                             ? "--commit"
+                        : invocation->force && action->run != run_apply && action->run != run_discard ? "--force"
+                        : invocation->global && action->run != run_list                               ? "--global"
+                                                                                                      : NULL;
 
     if (!operands[wanted - 1] || operands[wanted])
         return error_set(err, CORDON_E_USAGE, "checkout %s takes %s; write `cordon checkout %s%s`", action->name,

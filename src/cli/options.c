@@ -210,7 +210,7 @@ static const struct option options[] = {
     { "--kind", "KIND", set_kind, 0, FOR_CHECKOUT | FOR_TRY, "of a new checkout: auto (default), overlay, fuse, copy or worktree" },
     { "--name-status", NULL, set_flag, OWN(name_status), FOR_CHECKOUT, "diff: list the changed files" },
     { "--commit", "MESSAGE", set_text, OWN(message), FOR_CHECKOUT, "apply: also make one commit of the changes" },
-    { "--force", NULL, set_flag, OWN(force), FOR_CHECKOUT, "apply: take the checkout's version where both have changed" },
+    { "--force", NULL, set_flag, OWN(force), FOR_CHECKOUT, "apply: let the checkout's version win; discard: even if half applied" },
     { "--global", NULL, set_flag, OWN(global), FOR_CHECKOUT, "list: those of every workspace" },
     { "--global", NULL, set_flag, OWN(global), FOR_INIT, "write the user's file rather than the project's" },
     { "--force", NULL, set_flag, OWN(force), FOR_INIT, "replace a file that exists" },

@@ -120,7 +120,8 @@ int program_prepare(const struct command *command, const struct policy *policy, 
 /* This process shares memory and descriptors with the keeper. The work gets a copy of the first, and none of those. */
 static _Noreturn void do_own_work(struct own_work work)
 {
-    pid_t child = unshare(CLONE_FILES) < 0 ? -1 : 0;
+    /* Docker's filter refuses unshare(), whatever the flags. */
+    pid_t child = close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_UNSHARE) == 0 ? 0 : unshare(CLONE_FILES);
     int status;
 
     if (child == 0) {

@@ -307,8 +307,7 @@ long handle_rename(struct call *call)
 
     nested_notice(call, &to.place);
     ownership_settle(supervisor);
-    bool may_be_lower =
-        supervisor->policy->is_on_overlay && (is_directory(&from.place) || (exchanges && is_directory(&to.place)));
+    bool may_be_lower = supervisor->policy->is_on_overlay && (is_directory(&from.place) || exchanges);
     if (!may_be_lower && kernel_can(call, &from) && kernel_can(call, &to))
         return REPLY_CONTINUE;
     if (!from.place.exists || (exchanges && !to.place.exists))

@@ -4,9 +4,11 @@
  */
 #include "supervisor/rehoming.h"
 
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "base/fd.h"
@@ -72,6 +74,9 @@ static int build_twin(struct name source, struct name twin, int depth)
         return -1;
     while (dir_next(&pair.dir)) {
         struct name from = { pair.source, pair.dir.name }, to = { pair.twin, pair.dir.name };
+        /* fuse-overlayfs cannot link these. They move when the source is taken apart. */
+        if (pair.dir.type == FILE_SPECIAL)
+            continue;
         if ((pair.dir.type == FILE_DIRECTORY ? build_twin(from, to, depth + 1)
                                              : linkat(from.parent, from.text, to.parent, to.text, 0)) < 0)
             return -1;
@@ -144,9 +149,13 @@ static long run(void *argument)
 {
     const struct renaming *renaming = argument;
     struct name from = renaming->from, to = renaming->to;
+    struct statfs system;
 
     if (!(renaming->flags & RENAME_EXCHANGE))
         return move(from, to, renaming->flags) < 0 ? -errno : 0;
+    /* fuse-overlayfs loses files in an exchange. Programs expect this answer from a file system that has none. */
+    if (fstatfs(from.parent, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC)
+        return -EINVAL;
     if (renameat2(from.parent, from.text, to.parent, to.text, renaming->flags) == 0)
         return 0;
     return errno != EXDEV || raise_up(from) < 0 || raise_up(to) < 0 ||
