@@ -32,6 +32,7 @@ sources = files(
   'config/gitkeys.c',
   'config/glob.c',
   'config/keys.c',
+  'config/limits.c',
   'config/load.c',
   'config/locate.c',
   'config/pi.c',
@@ -168,9 +169,15 @@ sources = files(
   'cli/trust.c',
   'cli/try.c',
 )
+subdir('config/access')
+subdir('config/caches')
 subdir('config/codex')
+subdir('config/ssh')
+subdir('process/limits')
+subdir('cli/caches')
 subdir('cli/claude')
 subdir('cli/codex')
+subdir('cli/completion')
 subdir('cli/setup')
 
 api_sources = files(

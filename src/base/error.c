@@ -55,6 +55,11 @@ static const struct {
     [CORDON_E_CHECKOUT_FORMAT] = { "checkout-too-new", "use a newer cordon" },
     [CORDON_E_WORKSPACE_MOVED] = { "workspace-moved", "put it back" },
     [CORDON_E_CHECKOUT] = { "checkout-failed", "check the free space and the permissions there, and try again" },
+    [CORDON_E_LIMIT] = { "limit-failed", "drop the limit, or " SEE_DOCTOR },
+    [CORDON_E_CACHES] = { "caches-failed", "pass --caches off, or run `cordon caches clean`" },
+    [CORDON_E_NO_SESSION] = { "no-session", "see `cordon session list`" },
+    [CORDON_E_SESSION_EXISTS] = { "session-exists", "choose another name" },
+    [CORDON_E_SESSION] = { "session-failed", "stop the session, and start it again" },
     [CORDON_E_GIT] = { "git-failed", "check that git works in the workspace" },
 };
 

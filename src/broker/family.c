@@ -27,6 +27,8 @@ static int anchor(struct family *family, struct settings *settings, struct cordo
         rule->base = rule->base ? rule->base : base;
     EACH(socket, settings->allow_sockets)
         socket->base = socket->base ? socket->base : base;
+    EACH(device, settings->allow_devices)
+        device->base = device->base ? device->base : base;
     return base && settings->workspace ? 0 : error_no_memory(err);
 }
 

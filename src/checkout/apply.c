@@ -19,7 +19,8 @@ static int make_policy(struct checkout *checkout, const struct settings *setting
     own.workspace = file_type_at(AT_FDCWD, workspace) == FILE_DIRECTORY ? workspace : checkout->root;
     own.cwd = checkout->root;
     own.strict = own.only_named_roots = own.no_git_root = false;
-    own.allow_sockets = (rule_settings){ 0 };
+    own.allow_sockets = own.allow_devices = (rule_settings){ 0 };
+    own.caches = CACHES_OFF;
     /* A rule that lifts a guard for commands does not make an apply install one. */
     own.rules = (rule_settings){ 0 };
     EACH(rule, settings->rules)

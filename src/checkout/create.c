@@ -21,7 +21,8 @@ static int find_root(struct checkout *checkout, const struct settings *settings,
 
     own.mode = MODE_WORKSPACE_WRITE;
     own.only_named_roots = own.strict = false;
-    own.rules = own.allow_sockets = (rule_settings){ 0 };
+    own.rules = own.allow_sockets = own.allow_devices = (rule_settings){ 0 };
+    own.caches = CACHES_OFF;
     if (config_make_policy(checkout->arena, &own, NULL, &policy, checkout->err) < 0)
         return -1;
     checkout->workspace = policy->workspace;

@@ -46,6 +46,9 @@ static const struct subcommand_entry {
     { "try", FOR_TRY, -1, cli_try, "cordon try [OPTIONS] -- COMMAND [ARG...]",
       "run a command in a new checkout, and ask whether to apply its changes",
       "  cordon try -- ./migrate.sh                   see what it changes before it does\n" },
+    { "caches", FOR_CACHES, 1, cli_caches, "cordon caches [list|clean] [--global]",
+      "show the size of the private caches, or remove them",
+      "  cordon caches clean                          remove this workspace's package and build caches\n" },
     { "doctor", FOR_DOCTOR, -1, cli_doctor, "cordon doctor [--json]",
       "try each back end, and say how to get what is missing",
       "  cordon doctor                                see what this host can enforce\n" },
@@ -59,6 +62,9 @@ static const struct subcommand_entry {
     { "setup", FOR_SETUP, -1, cli_setup, "cordon setup pi|claude|mcp [CLIENT] [--remove]",
       "wire cordon into an agent, and show what that changes",
       "  cordon setup claude                          confine Claude Code's commands and file tools\n" },
+    { "completions", FOR_COMPLETIONS, 1, cli_completions, "cordon completions bash|zsh|fish",
+      "print the completions for a shell",
+      "  source <(cordon completions bash)            complete commands and options in this shell\n" },
     { "mcp", FOR_SERVER, 0, cli_mcp, "cordon mcp [OPTIONS]",
       "offer confined tools to an agent, by the Model Context Protocol",
       "  cordon mcp --workspace ~/src/app             what an MCP client starts, on standard input and output\n" },
@@ -66,6 +72,15 @@ static const struct subcommand_entry {
       "run commands and approvals for an agent harness, by JSON-RPC",
       "  cordon serve                                 what a harness starts, on standard input and output\n" },
 };
+
+bool cli_describe(size_t number, struct subcommand_description *out)
+{
+    if (number >= COUNT_OF(subcommands))
+        return false;
+    *out = (struct subcommand_description){ subcommands[number].name, subcommands[number].usage,
+                                            subcommands[number].summary, subcommands[number].id };
+    return true;
+}
 
 const char *cordon_version(void)
 {
@@ -118,7 +133,7 @@ static int print_overview(void)
         text_printf(&out, "%s %s\n", i ? "      " : "Usage:", subcommands[i].usage);
     text_add(&out, "       cordon -c STRING | --version\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(subcommands); i++)
-        text_printf(&out, "  %-8s %s\n", subcommands[i].name, subcommands[i].summary);
+        text_printf(&out, "  %-11s %s\n", subcommands[i].name, subcommands[i].summary);
     text_add(&out, "\nOptions:\n");
     options_add_help(&out, FOR_RUN | FOR_PLAN);
     text_add(&out, "\nExamples:\n");

@@ -11,6 +11,8 @@ int cli_check(struct invocation *invocation);
 int cli_plan(struct invocation *invocation);
 int cli_checkout(struct invocation *invocation);
 int cli_try(struct invocation *invocation);
+int cli_caches(struct invocation *invocation);
+int cli_completions(struct invocation *invocation);
 int cli_doctor(struct invocation *invocation);
 int cli_init(struct invocation *invocation);
 int cli_trust(struct invocation *invocation);
@@ -36,6 +38,14 @@ int cli_enter_checkout(struct settings *settings, struct cordon_error *err);
 
 /* Layers the configuration beneath the options, and prints its warnings. */
 int cli_load_config(struct arena *arena, struct settings *settings, struct cordon_error *err);
+
+struct subcommand_description {
+    const char *name, *usage, *summary;
+    enum subcommand id;
+};
+
+/* Returns false past the last. */
+bool cli_describe(size_t number, struct subcommand_description *out);
 
 /* Prints the error, and returns EXIT_CORDON_FAILED. */
 int cli_fail(const struct cordon_error *err);

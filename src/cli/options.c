@@ -106,6 +106,26 @@ static int set_kind(struct invocation *invocation, const struct option *option, 
                : refuse_value(option, value, "auto, overlay, fuse, copy or worktree", err);
 }
 
+static int set_caches(struct invocation *invocation, const struct option *option, const char *value,
+                      struct cordon_error *err)
+{
+    return settings_parse_caches(value, &invocation->settings.caches)
+               ? 0
+               : refuse_value(option, value, "private, shared or off", err);
+}
+
+static int set_limit(struct invocation *invocation, const struct option *option, const char *value,
+                     struct cordon_error *err)
+{
+    size_t length = strcspn(value, "=");
+    const char *name = arena_strndup(invocation->arena, value, length);
+
+    if (!name)
+        return error_no_memory(err);
+    const char *wanted = limits_parse(&invocation->settings.limits, name, value + length + (value[length] == '='));
+    return wanted ? refuse_value(option, value, wanted, err) : 0;
+}
+
 static int set_network(struct invocation *invocation, const struct option *option, const char *value,
                        struct cordon_error *err)
 {
@@ -180,7 +200,7 @@ enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN | FOR_TRY, POLICY = ONE_RUN | FO
 static const struct option options[] = {
     { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN | FOR_TRY, "run STRING with bash -c (sh where there is no bash)" },
     { "--mode", "MODE", set_mode, 0, POLICY, "workspace-write (default), read-only or danger-full-access" },
-    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST | FOR_SETUP | FOR_CHECKOUT, "the project (default: the working directory); also -w" },
+    { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST | FOR_SETUP | FOR_CHECKOUT | FOR_CACHES, "the project (default: the working directory); also -w" },
     { "--write", "PATH", add_rule, LEVEL_WRITE, POLICY, "allow writing; repeatable, and takes * ? [a-z] **" },
     { "--read", "PATH", add_rule, LEVEL_READ, POLICY, "allow reading but not writing" },
     { "--hide", "PATH", add_rule, LEVEL_HIDE, POLICY, "allow neither" },
@@ -188,10 +208,14 @@ static const struct option options[] = {
     { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY | FOR_CHECKOUT, "do not widen to the repository" },
     { "--net", "on|off", set_network, 0, POLICY | FOR_SETUP, "the network (default: off, with the sandbox's own loopback)" },
     { "--allow-socket", "PATH", add_socket, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
+    { "--allow-device", "PATH|gpu", add_socket, SETTING(allow_devices), POLICY, "allow a device, or those of the graphics cards" },
+    { "--caches", "private|shared|off", set_caches, 0, POLICY, "package and build caches (default: the workspace's own)" },
+    { "--agent", "claude|codex|pi", set_text, SETTING(agent), ONE_RUN, "the command is this agent: give it its login, its state and the network" },
     { "--env", "NAME[=VALUE]", add_variable, SETTING(env), POLICY, "set a variable, or keep the caller's" },
     { "--unset-env", "PATTERN", add_variable, SETTING(unset_env), POLICY, "remove the variables whose names match" },
     { "--clear-env", NULL, set_flag, SETTING(clear_env), POLICY, "remove every variable that --env does not name" },
     { "--timeout", "SECONDS", set_timeout, 0, POLICY, "end the command after this long, with status 124" },
+    { "--limit", "NAME=VALUE", set_limit, 0, POLICY, "limit memory, file-size (both with K, M, G), processes or cpu (seconds)" },
     { "--backend", "NAME", set_backend, 0, POLICY, "auto (default), namespaces or landlock" },
     { "--best-effort", NULL, set_flag, SETTING(best_effort), POLICY, "run even if a rule cannot be enforced" },
     { "--require", NULL, set_flag, SETTING(require), POLICY, "refuse to run if any protection is missing" },
@@ -211,7 +235,7 @@ static const struct option options[] = {
     { "--name-status", NULL, set_flag, OWN(name_status), FOR_CHECKOUT, "diff: list the changed files" },
     { "--commit", "MESSAGE", set_text, OWN(message), FOR_CHECKOUT, "apply: also make one commit of the changes" },
     { "--force", NULL, set_flag, OWN(force), FOR_CHECKOUT, "apply: let the checkout's version win; discard: even if half applied" },
-    { "--global", NULL, set_flag, OWN(global), FOR_CHECKOUT, "list: those of every workspace" },
+    { "--global", NULL, set_flag, OWN(global), FOR_CHECKOUT | FOR_CACHES, "those of every workspace" },
     { "--global", NULL, set_flag, OWN(global), FOR_INIT, "write the user's file rather than the project's" },
     { "--force", NULL, set_flag, OWN(force), FOR_INIT, "replace a file that exists" },
     { "--revoke", NULL, set_flag, OWN(revoke), FOR_TRUST, "take the trust back" },
@@ -219,7 +243,7 @@ static const struct option options[] = {
     { "--yes", NULL, set_flag, OWN(yes), FOR_SETUP, "replace another sandbox without asking" },
     { "--last", "N", set_count, OWN(last), FOR_LOG, "show only the latest N decisions" },
     { "--quiet", NULL, set_flag, SETTING(quiet), POLICY, "print nothing but errors" },
-    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG | FOR_CHECKOUT, "print JSON" },
+    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG | FOR_CHECKOUT | FOR_CACHES, "print JSON" },
     { "--help", NULL, set_flag, OWN(help), ALL, "print this help; also -h" },
 };
 /* clang-format on */
@@ -297,6 +321,15 @@ void options_parse(char **arguments, enum subcommand subcommand, struct invocati
     invocation->operands = operands;
     if (!invocation->mistake.code)
         check_together(&invocation->settings, &invocation->mistake);
+}
+
+bool options_describe(size_t number, struct option_description *out)
+{
+    if (number >= COUNT_OF(options))
+        return false;
+    *out = (struct option_description){ options[number].name, options[number].value_name, options[number].help,
+                                        options[number].subcommands };
+    return true;
 }
 
 void options_add_help(struct text *out, enum subcommand subcommand)

@@ -17,6 +17,9 @@ enum subcommand {
     FOR_SETUP = 1 << 8,
     FOR_CHECKOUT = 1 << 9,
     FOR_TRY = 1 << 10,
+    FOR_CACHES = 1 << 11,
+    FOR_COMPLETIONS = 1 << 12,
+    FOR_SESSION = 1 << 13,
 };
 
 struct invocation {
@@ -36,4 +39,12 @@ struct invocation {
 };
 
 void options_parse(char **arguments, enum subcommand subcommand, struct invocation *invocation);
+
+struct option_description {
+    const char *name, *value_name, *help;
+    unsigned subcommands;
+};
+
+/* Returns false past the last. */
+bool options_describe(size_t number, struct option_description *out);
 void options_add_help(struct text *out, enum subcommand subcommand);

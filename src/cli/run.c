@@ -97,6 +97,9 @@ static void conclude(struct run *run, const struct supervisor_findings *findings
 
     if (run->outcome.code != 0)
         summary_add_denials(&lines, findings);
+    if (run->outcome.limit)
+        text_printf(&lines, "cordon: the command reached its limit; raise it with --limit %s=VALUE\n",
+                    run->outcome.limit);
     EACH(risky, findings->risky_configs) {
         summary_add_risky_config(&lines, risky);
         report_risky_config(run->report_fd, risky);

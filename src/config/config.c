@@ -9,9 +9,12 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "config/access/access.h"
 #include "config/builder.h"
+#include "config/caches/caches.h"
 #include "config/locate.h"
 #include "config/repository.h"
+#include "config/ssh/ssh.h"
 
 /* A planted link may only lead to where its planter could write anyway. */
 static int resolve_workspace(struct builder *builder, struct resolved *out)
@@ -174,7 +177,8 @@ static int make_usual_policy(struct builder *builder)
         is_needed |= (rule->traits & TRAIT_CLIPPED) && usual.mode == MODE_WORKSPACE_WRITE;
     if (!is_needed)
         return 0;
-    usual.rules = usual.allow_sockets = (rule_settings){ 0 };
+    usual.rules = usual.allow_sockets = usual.allow_devices = (rule_settings){ 0 };
+    usual.caches = CACHES_OFF;
     usual.only_named_roots = usual.strict = false;
     usual.candidate = NULL;
     if (config_make_policy(builder->arena, &usual, NULL, &policy, builder->err) < 0)
@@ -204,7 +208,10 @@ static int add_confinement(struct builder *builder, const char *terminal)
     /* A rule that waited may have made the home directory writable. */
     if (waiting.count && (rules_add_linked(builder, &waiting) < 0 || builtin_guard_startup_files(builder) < 0))
         return -1;
-    return settings->codex.is_in_force && codex_add_guards(builder) < 0 ? -1 : sockets_add(builder);
+    if ((settings->codex.is_in_force && codex_add_guards(builder) < 0) || agent_profile_add(builder) < 0 ||
+        devices_add(builder) < 0)
+        return -1;
+    return sockets_add(builder) < 0 || ssh_add(builder) < 0 ? -1 : caches_add(builder);
 }
 
 int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,

@@ -83,6 +83,9 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
     if (policy->scratch && (set(arena, out, arena_printf(arena, "HOME=%s/home", policy->scratch)) < 0 ||
                             set(arena, out, arena_printf(arena, "TMPDIR=%s/tmp", policy->scratch)) < 0))
         return -1;
+    EACH(entry, policy->env)
+        if (set(arena, out, *entry) < 0)
+            return -1;
     EACH(setting, settings->env) {
         const char *entry = strchr(*setting, '=') ? *setting : NULL;
         for (char *const *other = inherited; !entry && *other; other++)

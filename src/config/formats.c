@@ -23,10 +23,16 @@ static bool keeps_limits(const struct settings *before, const struct settings *a
 {
     return !mode_is_wider(after->mode, before->mode) && after->strict >= before->strict &&
            after->no_git_root >= before->no_git_root && after->clear_env >= before->clear_env &&
-           after->require >= before->require && after->block.is_read_only >= before->block.is_read_only &&
+           after->require >= before->require && limits_are_within(&after->limits, &before->limits) &&
+           after->block.is_read_only >= before->block.is_read_only &&
            after->confines_children >= before->confines_children && after->best_effort <= before->best_effort &&
            (after->network != NETWORK_ON || before->network == NETWORK_ON) &&
            (!before->timeout_ms || after->timeout_ms <= before->timeout_ms);
+}
+
+static bool turns_caches_off(const struct settings *before, const struct settings *after)
+{
+    return after->caches == CACHES_OFF || (after->caches == CACHES_PRIVATE && before->caches == CACHES_SHARED);
 }
 
 static bool adds_no_rule(const struct settings *before, const struct settings *after)
@@ -81,6 +87,9 @@ static const struct key cordon_keys[] = {
     { "includeGitRoot", key_read_opposite_flag, AT(no_git_root), .narrows = keeps_limits },
     { "network", key_read_network, .narrows = keeps_limits },
     { "allowSockets", key_read_sockets, .narrows = NULL },
+    { "allowDevices", key_read_devices, .narrows = NULL },
+    { "caches", key_read_caches, .narrows = turns_caches_off },
+    { "limits", key_read_limits, .narrows = keeps_limits },
     /* It reaches a command that is escalated, too: PATH could decide what that runs. */
     { "env", key_read_env, .narrows = NULL },
     { "unsetEnv", key_read_unset_env, .narrows = always },

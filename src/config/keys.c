@@ -219,6 +219,36 @@ int key_read_sockets(struct reading *reading, struct settings *settings)
     return add_paths(reading, settings, &settings->allow_sockets, 0);
 }
 
+int key_read_devices(struct reading *reading, struct settings *settings)
+{
+    return add_paths(reading, settings, &settings->allow_devices, 0);
+}
+
+int key_read_caches(struct reading *reading, struct settings *settings)
+{
+    return settings_parse_caches(value_string(reading->value), &settings->caches)
+               ? 0
+               : refuse(reading, "\"private\", \"shared\" or \"off\"");
+}
+
+int key_read_limits(struct reading *reading, struct settings *settings)
+{
+    const char *name;
+    json_t *value;
+
+    if (!json_is_object(reading->value))
+        return refuse(reading, "an object, such as {\"memory\": \"2G\"}");
+    json_object_foreach(reading->value, name, value) {
+        const char *text = json_is_integer(value)
+                               ? arena_printf(reading->arena, "%lld", (long long)json_integer_value(value))
+                               : value_string(value);
+        const char *wanted = limits_parse(&settings->limits, name, text ? text : "");
+        if (wanted)
+            return refuse(reading, wanted);
+    }
+    return 0;
+}
+
 static int add_strings(const struct reading *reading, string_list *list)
 {
     for (size_t i = 0; i < json_array_size(reading->value); i++)

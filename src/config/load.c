@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "base/store.h"
+#include "config/access/access.h"
 #include "config/keys.h"
 #include "config/places.h"
 #include "config/trust.h"
@@ -234,6 +235,9 @@ static int add_lists(struct loader *loader, const struct settings *options)
     EACH(socket, options->allow_sockets)
         if (rule_settings_add(loader->arena, &settings->allow_sockets, *socket) < 0)
             return error_no_memory(loader->err);
+    EACH(device, options->allow_devices)
+        if (rule_settings_add(loader->arena, &settings->allow_devices, *device) < 0)
+            return error_no_memory(loader->err);
     EACH(rule, options->rules)
         if (rule_settings_add(loader->arena, &settings->rules, *rule) < 0)
             return error_no_memory(loader->err);
@@ -249,7 +253,9 @@ static void clear_shared_fields(struct settings *settings)
     settings->timeout_ms = 0;
     settings->strict = settings->no_git_root = settings->clear_env = settings->best_effort = settings->require = false;
     settings->env = settings->unset_env = settings->guarded = (string_list){ 0 };
-    settings->rules = settings->allow_sockets = (rule_settings){ 0 };
+    settings->rules = settings->allow_sockets = settings->allow_devices = (rule_settings){ 0 };
+    settings->caches = CACHES_DEFAULT;
+    settings->limits = (struct limits){ 0 };
 }
 
 static int apply_options(struct loader *loader, const struct settings *options)
@@ -261,6 +267,10 @@ static int apply_options(struct loader *loader, const struct settings *options)
     settings->backend = options->has_backend ? options->backend : settings->backend;
     settings->network = options->network ? options->network : settings->network;
     settings->timeout_ms = options->timeout_ms ? options->timeout_ms : settings->timeout_ms;
+    settings->caches = options->caches ? options->caches : settings->caches;
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        if (options->limits.values[limit])
+            settings->limits.values[limit] = options->limits.values[limit];
     settings->strict |= options->strict;
     settings->no_git_root |= options->no_git_root;
     settings->clear_env |= options->clear_env;
@@ -318,7 +328,7 @@ static int finish(struct loader *loader)
         settings->backend = BACKEND_RUNNER;
     if (guard_command(loader, &settings->review.command) < 0 || guard_command(loader, &settings->runner_command) < 0)
         return -1;
-    return guard_saving(loader);
+    return agent_profile_settle(loader->arena, settings, loader->err) < 0 ? -1 : guard_saving(loader);
 }
 
 int config_load(struct arena *arena, const struct extra_config *extra, struct settings *settings,

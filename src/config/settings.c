@@ -63,6 +63,19 @@ bool settings_parse_backend(const char *name, enum backend_id *out)
     return false;
 }
 
+bool settings_parse_caches(const char *name, enum caches_setting *out)
+{
+    static const char *const names[] = { [CACHES_PRIVATE] = "private", "shared", "off" };
+
+    for (enum caches_setting caches = CACHES_PRIVATE; name && caches <= CACHES_OFF; caches++) {
+        if (text_equal(name, names[caches])) {
+            *out = caches;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool settings_parse_seconds(double seconds, int64_t *out_ms)
 {
     if (!(seconds > 0 && seconds <= INT_MAX))
@@ -103,8 +116,8 @@ struct settings settings_share(const struct settings *settings)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         lists[i]->capacity = lists[i]->count;
     copy.rules.capacity = copy.rules.count;
-
     copy.allow_sockets.capacity = copy.allow_sockets.count;
+    copy.allow_devices.capacity = copy.allow_devices.count;
     copy.files.capacity = copy.files.count;
     return copy;
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "config/codex/codex.h"
+#include "config/limits.h"
 #include "policy/policy.h"
 
 enum backend_id {
@@ -78,11 +79,13 @@ struct settings {
         bool is_present, is_read_only;
     } block; /* The "sandbox" of Pi's settings, whether it is enabled or not. */
     enum network_setting network;
-    rule_settings allow_sockets; /* With no level. */
-    string_list guarded;         /* Absolute paths of configuration, and of programs that approve. */
-    string_list sealed;          /* Absolute paths that no rule and no approval makes writable. */
-    bool confines_children;      /* A harness's child agents have stricter settings. */
-    enum isolation isolation;    /* Of those children. */
+    rule_settings allow_sockets, allow_devices; /* With no level. */
+    enum caches_setting caches;
+    const char *agent;        /* The name of one that is confined whole. */
+    string_list guarded;      /* Absolute paths of configuration, and of programs that approve. */
+    string_list sealed;       /* Absolute paths that no rule and no approval makes writable. */
+    bool confines_children;   /* A harness's child agents have stricter settings. */
+    enum isolation isolation; /* Of those children. */
     /* A path that may be approved. The policy then has every guard that it would meet, and unhides nothing. */
     const char *candidate;
 
@@ -101,6 +104,7 @@ struct settings {
     string_list only_env;    /* If there are any, only the variables that match these are inherited. */
     bool wants_plain_errors; /* Where denials are not recorded, messages must be English to be recognised. */
     int64_t timeout_ms;
+    struct limits limits;
 
     enum backend_id backend;
     bool best_effort;
@@ -147,6 +151,7 @@ const char *file_format_name(enum file_format format);
 /* These return false for a name that they do not know. */
 bool settings_parse_mode(const char *name, enum mode *out);
 bool settings_parse_backend(const char *name, enum backend_id *out);
+bool settings_parse_caches(const char *name, enum caches_setting *out);
 bool settings_parse_seconds(double seconds, int64_t *out_ms);
 
 /* Whether `mode` allows something that `other` does not. */

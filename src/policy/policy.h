@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/dir.h"
+#include "policy/caches.h"
 
 enum level { LEVEL_HIDE, LEVEL_READ, LEVEL_WRITE };
 enum mode { MODE_WORKSPACE_WRITE, MODE_READ_ONLY, MODE_FULL_ACCESS };
@@ -90,6 +91,8 @@ struct policy {
     const char *cwd;
     const char *scratch; /* Holds the private HOME and TMPDIR of --strict. */
     string_list homes;
+    string_list env; /* "K=V" for the command, which the user's own settings beat. */
+    struct caches caches;
     string_list sockets; /* The host's Unix sockets that stay open. */
     LIST_OF(const struct rule *) rules;
     LIST_OF(const struct rule *) patterns;

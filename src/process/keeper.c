@@ -37,6 +37,7 @@ struct keeper {
 };
 
 static const struct step starting = { CORDON_E_SPAWN, "start the command's process", NULL };
+static const struct step limiting = { CORDON_E_LIMIT, "set the command's limits", NULL };
 static const struct step taking_terminal = { CORDON_E_TERMINAL, "take the command's terminal", NULL };
 
 static _Noreturn void finish(const struct keeper *keeper, const struct message *last)
@@ -91,7 +92,8 @@ static int command_main(void *argument)
     if (!orders->backend->keeper_is_init &&
         (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != keeper->self))
         _exit(1);
-    keeper->failed_step = first_failure(&orders->backend->command, orders->sandbox);
+    keeper->failed_step =
+        limiter_enter(orders->limiter) < 0 ? &limiting : first_failure(&orders->backend->command, orders->sandbox);
     if (keeper->failed_step) {
         keeper->os_error = errno;
         _exit(1);

@@ -8,12 +8,14 @@
 #include <stdint.h>
 
 #include "backend/backend.h"
+#include "process/limits/limiter.h"
 #include "process/program.h"
 
 struct keeper_orders {
     const struct backend *backend;
     struct sandbox *sandbox;
     const struct program *program; /* NULL to confine a process that exits at once. */
+    const struct limiter *limiter;
     int channel;
     int64_t timeout_ms;
     int lifelines[2]; /* The command is ended once one of these, if not -1, can be read. */

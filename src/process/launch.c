@@ -130,6 +130,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     launch->orders.backend = backend;
     if (plan->supervised && check_descriptors(launch, err) < 0)
         return -1;
+    if (limiter_prepare(&launch->limiter, request->settings, &launch->plan, err) < 0)
+        return -1;
     if (request->command &&
         (config_make_environment(request->settings, plan->policy, inherited, in_english, &envp, err) < 0 ||
          program_prepare(request->command, plan->policy, envp, &launch->program, err) < 0))
@@ -166,6 +168,7 @@ static void end_attempt(struct launch *launch)
     launch_await_keeper(launch);
     fd_close(&launch->channel);
     sandbox_release(&launch->sandbox);
+    limiter_release(&launch->limiter);
     if (launch->orders.scratch)
         dir_remove_tree(AT_FDCWD, launch->orders.scratch);
     launch->orders.scratch = NULL;
@@ -246,6 +249,7 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
     out->orders = (struct keeper_orders){
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,
+        .limiter = &out->limiter,
         .timeout_ms = request->settings->timeout_ms,
         .lifelines = { -1, -1 },
         .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,

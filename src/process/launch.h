@@ -21,6 +21,7 @@ struct launch {
     struct sandbox sandbox; /* Its listener and root are cordon's copies. */
     struct program program;
     struct keeper_orders orders;
+    struct limiter limiter;
     struct sentinel sentinel;
     pid_t keeper;
     int channel;

@@ -93,6 +93,7 @@ int report_exit(int fd, const struct outcome *outcome, bool more_denials, struct
                 outcome->timed_out ? "true" : "false");
     if (outcome->signal)
         text_printf(&line, ",\"signal\":%d", outcome->signal);
+    text_add_json_field(&line, "limit", outcome->limit);
     if (outcome->aborted)
         text_add(&line, ",\"aborted\":true");
     if (more_denials)

@@ -143,6 +143,7 @@ static void restore_foreground(const struct launch *launch)
 static struct outcome outcome_of(const struct watch *watch, const struct message *message)
 {
     struct outcome outcome = { .exec_error = message->os_error,
+                               .limit = limiter_culprit(&watch->launch->limiter, message->value),
                                .timed_out = message->timed_out,
                                .aborted = message->aborted };
     sigset_t pending;

@@ -14,9 +14,10 @@ struct watch_hooks {
 };
 
 struct outcome {
-    int code;       /* As a shell would give it. */
-    int signal;     /* The one that ended the command, or 0. */
-    int exec_error; /* The errno of an exec that failed, or 0. */
+    int code;          /* As a shell would give it. */
+    int signal;        /* The one that ended the command, or 0. */
+    int exec_error;    /* The errno of an exec that failed, or 0. */
+    const char *limit; /* The one that ended it, or NULL. */
     bool timed_out, aborted;
     bool interrupted; /* The command died of a SIGINT that cordon got too. */
 };

@@ -1,0 +1,1 @@
+sources += files('agent_profile.c', 'devices.c')

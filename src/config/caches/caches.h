@@ -1,0 +1,7 @@
+/* Package and build caches. */
+#pragma once
+
+struct builder;
+
+/* After every other rule. */
+int caches_add(struct builder *builder);

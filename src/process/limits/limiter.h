@@ -1,0 +1,18 @@
+/* Holds a command and its descendants to their limits. With none set, each of these does nothing. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct limiter {
+    struct limits limits;
+};
+
+/* In cordon, before each attempt to launch. It may add to the plan's losses, and refuses under --require. */
+int limiter_prepare(struct limiter *limiter, const struct settings *settings, struct plan *plan,
+                    struct cordon_error *err);
+/* In the command's process, before it is confined. It makes only system calls, and gives -1 with errno. */
+int limiter_enter(const struct limiter *limiter);
+/* The name of the limit that ended a command with this wait status, or NULL. */
+const char *limiter_culprit(const struct limiter *limiter, int status);
+/* Once no process is left. It may be called again. */
+void limiter_release(struct limiter *limiter);
