@@ -85,6 +85,8 @@ int cordon_process_wait(cordon_process *process, cordon_output_callback *callbac
 
 /* These are for after the wait. Their strings last as long as `process`. */
 int cordon_process_timed_out(const cordon_process *process);
+/* The name of the limit that ended the command, or NULL. */
+const char *cordon_process_limit(const cordon_process *process);
 size_t cordon_process_denial_count(const cordon_process *process);
 /* `field` is "op", "call", "path", "host", "port", "program", "rule", "grant" or "detail". NULL if it has none. */
 const char *cordon_process_denial(const cordon_process *process, size_t index, const char *field);

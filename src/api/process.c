@@ -183,6 +183,11 @@ int cordon_process_timed_out(const cordon_process *process)
     return process->log.timed_out;
 }
 
+const char *cordon_process_limit(const cordon_process *process)
+{
+    return process->log.limit;
+}
+
 size_t cordon_process_denial_count(const cordon_process *process)
 {
     return process->ports.count;

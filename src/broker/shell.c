@@ -18,6 +18,9 @@ static void conclude(struct task *task, const struct run_log *log)
 
     if (log->timed_out)
         text_add(&status, "The command timed out.");
+    else if (log->limit)
+        text_printf(&status, "The command reached the sandbox's %s limit, and exited with status %d.", log->limit,
+                    log->code);
     else if (log->code && !task->is_cancelled)
         text_printf(&status, "The command exited with status %d.", log->code);
     text_add_line(&task->text, text_string(&status));
@@ -25,6 +28,8 @@ static void conclude(struct task *task, const struct run_log *log)
     json_object_set_new(task->result, "timedOut", json_boolean(log->timed_out));
     if (log->signal)
         json_object_set_new(task->result, "signal", json_integer(log->signal));
+    if (log->limit)
+        json_object_set_new(task->result, "limit", json_string(log->limit));
     if (log->error.code)
         json_object_set_new(task->result, "error", value_from_error(&log->error));
     task_finish(task, log->code != 0);

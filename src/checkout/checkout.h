@@ -61,6 +61,8 @@ int checkout_open(struct checkout *checkout, const struct settings *settings, co
 
 /* Those of this workspace and those whose workspace has gone, or else all. */
 json_t *checkout_list(struct arena *arena, const struct settings *settings, bool all, struct cordon_error *err);
+/* Those of the workspace. Unlike the list, this mends no interrupted apply, and so changes nothing. */
+int checkout_names(struct arena *arena, const struct settings *settings, string_list *out, struct cordon_error *err);
 json_t *checkout_describe(struct checkout *checkout);
 /* Where its files are. An overlay has only those that changed. */
 const char *checkout_path(struct checkout *checkout);

@@ -285,3 +285,19 @@ json_t *checkout_list(struct arena *arena, const struct settings *settings, bool
     }
     return json_incref(list);
 }
+
+int checkout_names(struct arena *arena, const struct settings *settings, string_list *out, struct cordon_error *err)
+{
+    string_list directories = { 0 };
+    const char *workspace;
+
+    if (config_find_workspace(arena, settings, &workspace, err) < 0 || list_directories(arena, &directories, err) < 0)
+        return -1;
+    EACH(directory, directories) {
+        AUTO_CHECKOUT struct checkout checkout = CHECKOUT_UNSET(arena, err);
+        if (open_directory(&checkout, *directory) && meta_load(&checkout) == 0 &&
+            path_within(workspace, checkout.root) && string_list_add(arena, out, checkout.name) < 0)
+            return error_no_memory(err);
+    }
+    return 0;
+}

@@ -62,7 +62,7 @@ static const struct subcommand_entry {
     { "setup", FOR_SETUP, -1, cli_setup, "cordon setup pi|claude|mcp [CLIENT] [--remove]",
       "wire cordon into an agent, and show what that changes",
       "  cordon setup claude                          confine Claude Code's commands and file tools\n" },
-    { "completions", FOR_COMPLETIONS, 1, cli_completions, "cordon completions bash|zsh|fish",
+    { "completions", FOR_COMPLETIONS, -1, cli_completions, "cordon completions bash|zsh|fish",
       "print the completions for a shell",
       "  source <(cordon completions bash)            complete commands and options in this shell\n" },
     { "mcp", FOR_SERVER, 0, cli_mcp, "cordon mcp [OPTIONS]",

@@ -23,6 +23,8 @@ struct findings {
     struct trial trials[2];
     const struct trial *chosen;
     string_list secret_variables;
+    enum limit_means limits[LIMIT_COUNT];
+    struct cordon_error limits_failure;
 };
 
 static const char *const secret_names[] = {
@@ -77,6 +79,7 @@ static int examine(struct arena *arena, struct findings *findings, struct cordon
                       string_list_add(arena, &findings->secret_variables, name) < 0))
             return error_no_memory(err);
     }
+    limiter_survey(arena, findings->limits, &findings->limits_failure);
     /* The verdict is on the host, not on this directory. */
     if (chdir("/") < 0)
         return error_from_errno(err, CORDON_E_CWD, "cannot enter /");
@@ -114,7 +117,11 @@ static void add_json(struct text *out, const struct findings *findings)
         }
         text_add(out, "}");
     }
-    text_add(out, "],\"secretVariables\":[");
+    text_add(out, "],\"limits\":{");
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        text_printf(out, "%s\"%s\":\"%s\"", limit ? "," : "", limit_name(limit),
+                    limit_means_name(findings->limits[limit]));
+    text_add(out, "},\"secretVariables\":[");
     EACH(name, findings->secret_variables) {
         text_add(out, name == findings->secret_variables.items ? "" : ",");
         text_add_json(out, *name);
@@ -139,6 +146,28 @@ static void add_trial(struct text *out, const struct trial *trial)
     text_printf(out, ")\n  why: %s\n  fix: %s\n", trial->diagnosis->explanation, trial->diagnosis->fix);
 }
 
+static void add_limits(struct text *out, const struct findings *findings)
+{
+    const enum limit_means *means = findings->limits;
+    loss_set lost = (means[LIMIT_MEMORY] == MEANS_RLIMIT ? LOSS_BIT(LOSS_TOTAL_MEMORY) : 0);
+
+    if (findings->limits_failure.code) {
+        text_add(out, "\n--limit: ");
+        text_add_visible(out, findings->limits_failure.message);
+        text_add(out, "\n");
+        return;
+    }
+    if (means[LIMIT_PROCESSES] == MEANS_RLIMIT && findings->chosen && findings->chosen->backend != BACKEND_NAMESPACES)
+        lost |= LOSS_BIT(LOSS_PROCESS_COUNT);
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
+        text_printf(out, "%s %s (%s)", limit ? "," : "\n--limit holds", limit_name(limit),
+                    limit_means_name(means[limit]));
+    text_add(out, "\n");
+    loss_add_lines(out, lost, "  ");
+    if (means[LIMIT_PROCESSES] == MEANS_NONE)
+        text_add(out, "  root's processes cannot be limited (needs a delegated cgroup v2 in CORDON_CGROUP)\n");
+}
+
 static void add_text(struct text *out, const struct findings *findings)
 {
     text_printf(out, "cordon %s on Linux %s, Landlock ABI %d\n", cordon_version(), findings->system.release,
@@ -149,6 +178,7 @@ static void add_text(struct text *out, const struct findings *findings)
         text_printf(out, "\n`cordon run` uses %s here.\n", backend_name(findings->chosen->backend));
     else
         text_add(out, "\nNo back end works here, so `cordon run` refuses to run commands.\n");
+    add_limits(out, findings);
     if (findings->secret_variables.count)
         text_add(out, "\nCommands inherit these variables, which look like secrets; remove them with --unset-env:\n");
     EACH(name, findings->secret_variables) {

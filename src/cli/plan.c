@@ -42,8 +42,26 @@ static bool is_in_force(const struct policy *policy, const struct rule *rule)
     return rule->pattern || policy_decide(policy, rule->path).rule == rule;
 }
 
-static void add_json(struct text *out, const struct plan *plan, const struct settings *settings)
+static void add_limits(struct text *out, const struct limiter *limiter, const struct limits *limits, bool as_json)
 {
+    const char *separator = "";
+
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        const char *means = limit_means_name(limiter->means[limit]);
+        unsigned long long value = limits->values[limit];
+        if (!value)
+            continue;
+        if (as_json)
+            text_printf(out, "%s\"%s\":{\"value\":%llu,\"by\":\"%s\"}", separator, limit_name(limit), value, means);
+        else
+            text_printf(out, "\nlimit:      %s=%llu (%s)", limit_name(limit), value, means);
+        separator = ",";
+    }
+}
+
+static void add_json(struct text *out, const struct launch *launch, const struct settings *settings)
+{
+    const struct plan *plan = &launch->plan;
     const struct policy *policy = plan->policy;
     const char *separator = "";
 
@@ -53,7 +71,9 @@ static void add_json(struct text *out, const struct plan *plan, const struct set
                 policy->network ? "on" : "off", policy->strict ? "true" : "false", plan->supervised ? "true" : "false",
                 plan->landlock_abi);
     loss_add_json(out, plan->lost);
-    text_add(out, ",\"notes\":[");
+    text_add(out, ",\"limits\":{");
+    add_limits(out, &launch->limiter, &settings->limits, true);
+    text_add(out, "},\"notes\":[");
     if (plan->deputy_reads)
         text_add_json(out, traps_every_open);
     text_add(out, "],\"sockets\":[");
@@ -84,14 +104,16 @@ static void add_json(struct text *out, const struct plan *plan, const struct set
     text_add(out, "]}\n");
 }
 
-static void add_text(struct text *out, const struct plan *plan, const struct settings *settings)
+static void add_text(struct text *out, const struct launch *launch, const struct settings *settings)
 {
+    const struct plan *plan = &launch->plan;
     const struct policy *policy = plan->policy;
 
     text_printf(out, "back end:   %s\nsupervisor: %s\nmode:       %s\nnetwork:    %s\nworkspace:  ",
                 backend_name(plan->backend), plan->supervised ? "on" : "off", mode_name(policy->mode),
                 policy->network ? "on" : "off");
     text_add_visible(out, policy->workspace);
+    add_limits(out, &launch->limiter, &settings->limits, false);
     EACH(socket, policy->sockets) {
         text_add(out, "\nsocket:     ");
         text_add_visible(out, *socket);
@@ -129,8 +151,8 @@ int cli_plan(struct invocation *invocation)
     struct policy *policy = launch.plan.policy;
     qsort(policy->rules.items, policy->rules.count, sizeof(const struct rule *), compare_rules);
     if (invocation->json)
-        add_json(&out, &launch.plan, &invocation->settings);
+        add_json(&out, &launch, &invocation->settings);
     else
-        add_text(&out, &launch.plan, &invocation->settings);
+        add_text(&out, &launch, &invocation->settings);
     return cli_print(&out, 0);
 }

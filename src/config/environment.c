@@ -71,6 +71,17 @@ static int ask_for_english(struct arena *arena, string_list *entries)
                                                                                : set(arena, entries, "LC_MESSAGES=C");
 }
 
+/* Java sizes its first heap by the machine's memory or a cgroup's, and would not start. The user's options win. */
+static int tell_java(struct arena *arena, string_list *entries, unsigned long long bytes)
+{
+    static const char name[] = "JAVA_TOOL_OPTIONS=";
+    const char *own = "";
+
+    EACH(entry, *entries)
+        own = text_starts_with(*entry, name) ? *entry + strlen(name) : own;
+    return set(arena, entries, arena_printf(arena, "%s-XX:MaxRAM=%llu%s%s", name, bytes, *own ? " " : "", own));
+}
+
 static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
 {
     struct arena *arena = policy->arena;
@@ -102,6 +113,7 @@ int config_make_environment(const struct settings *settings, const struct policy
     string_list entries = { 0 };
 
     if (fill(settings, policy, inherited, &entries) < 0 ||
+        (policy->data_limit && tell_java(policy->arena, &entries, policy->data_limit) < 0) ||
         (in_english && ask_for_english(policy->arena, &entries) < 0) || !LIST_ADD(policy->arena, entries))
         return error_no_memory(err);
     *out = (char **)entries.items;

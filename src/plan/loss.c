@@ -32,6 +32,12 @@ static const struct {
                         "namespaces, or the supervisor with pidfd_getfd or Landlock ABI 10 (4 for TCP)" },
     [LOSS_RENAMES] = { "renames", "renaming across directories gives EXDEV", "Landlock ABI 2, in Linux 5.19" },
     [LOSS_DENIAL_RECORDS] = { "denial-records", "denials are not reported", "the supervisor" },
+    [LOSS_TOTAL_MEMORY] = { "total-memory", "the memory limit is for each process's private data, not for the total",
+                            "a delegated cgroup v2" },
+    [LOSS_PROCESS_COUNT] = { "process-count", "the process limit moves as your other processes start and end",
+                             "a delegated cgroup v2, or namespaces" },
+    [LOSS_FIRM_LIMITS] = { "firm-limits", "the command can raise its limits",
+                           "a confined mode, with nothing in /sys/fs/cgroup writable" },
 };
 
 const char *loss_name(enum loss loss)

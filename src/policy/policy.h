@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/arena.h"
 #include "base/dir.h"
@@ -86,6 +87,7 @@ struct policy {
     bool strict;
     bool network;
     bool is_on_overlay;
+    uint64_t data_limit; /* The memory limit, if a resource limit holds it. The launch sets this. */
     const char *workspace;
     const char *git_root, *git_directory; /* What git has widened it to, or NULL. */
     const char *cwd;

@@ -18,6 +18,7 @@ struct run_log {
     denial_list denials; /* With no `rule`, only its name. */
     int code, signal;
     bool timed_out;
+    const char *limit;         /* The one that ended it, or NULL. */
     struct cordon_error error; /* If its code is not 0. */
 };
 

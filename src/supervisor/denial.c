@@ -2,6 +2,7 @@
 #include "supervisor/denial.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "policy/grant.h"
 
@@ -51,9 +52,20 @@ void denial_add_subject(struct text *out, const struct denial *denial)
     text_add(out, ")");
 }
 
+static bool is_device(const struct denial *denial)
+{
+    struct stat status;
+
+    return denial->rule && denial->rule->kind == RULE_DEV && denial->path && lstat(denial->path, &status) == 0 &&
+           (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
 void denial_add_advice(struct text *out, const struct denial *denial)
 {
-    if (denial->rule) {
+    if (is_device(denial)) {
+        text_add(out, "allow it with --allow-device ");
+        text_add_shell_word(out, denial->path);
+    } else if (denial->rule) {
         grant_add_advice(out, denial->op == DENIED_READ ? LEVEL_READ : LEVEL_WRITE, denial->rule, denial->grant);
     } else if (denial->op != DENIED_CONNECT) {
         text_add(out, "run it in the next command");

@@ -147,6 +147,8 @@ static void conclude(struct run *run, const char *string)
         notes_add_error(&notes, &run->log.error);
     if (run->log.timed_out)
         notes_add(&notes, "the command ran past the \"timeout\" of cordon's configuration.");
+    if (run->log.limit)
+        notes_add(&notes, "the command reached one of the \"limits\" of cordon's configuration.");
     if (cwd_relay_close(&relay, &err) < 0)
         notes_add_error(&notes, &err);
     add_warnings(&run->log, &notes);

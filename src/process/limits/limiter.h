@@ -1,11 +1,22 @@
 /* Holds a command and its descendants to their limits. With none set, each of these does nothing. */
 #pragma once
 
+#include <sys/resource.h>
+
 #include "plan/plan.h"
+#include "process/limits/cgroup.h"
+
+enum limit_means { MEANS_NONE, MEANS_RLIMIT, MEANS_CGROUP };
 
 struct limiter {
-    struct limits limits;
+    enum limit_means means[LIMIT_COUNT];
+    struct rlimit rlimits[LIMIT_COUNT];
+    struct cgroup group;
 };
+
+const char *limit_means_name(enum limit_means means);
+/* How this host would hold each limit. */
+int limiter_survey(struct arena *arena, enum limit_means out[LIMIT_COUNT], struct cordon_error *err);
 
 /* In cordon, before each attempt to launch. It may add to the plan's losses, and refuses under --require. */
 int limiter_prepare(struct limiter *limiter, const struct settings *settings, struct plan *plan,

@@ -1,1 +1,1 @@
-sources += files('limiter.c')
+sources += files('cgroup.c', 'headcount.c', 'limiter.c')

@@ -69,3 +69,10 @@ def test_linking_leaves_the_stack_unexecutable(installed, static):
     binary = installed.build(CHECKOUT / "examples/confine.c", static=True) if static else (
         installed.libdir / "libcordon.so")
     assert re.search(r"GNU_STACK.* RW ", output_of("readelf", "--wide", "--segments", binary))
+
+
+@pytest.mark.parametrize("shell, path", [("bash", "bash-completion/completions/cordon"),
+                                         ("zsh", "zsh/site-functions/_cordon"),
+                                         ("fish", "fish/vendor_completions.d/cordon.fish")])
+def test_the_completions_are_installed_where_each_shell_looks(world, installed, shell, path):
+    assert (installed.prefix / "share" / path).read_text() == world.cordon("completions", shell).ok()

@@ -57,3 +57,9 @@ def test_the_losses_are_those_of_the_plan(box, installed):
 def test_a_sandbox_that_cannot_be_set_up_runs_nothing(world, installed):
     under = hosts.failing(world, *hosts.CONTAINER, *hosts.NO_LANDLOCK)
     installed.call(world, "describe_run", "--", "echo", "the command ran", under=under).failed_with("no-backend")
+
+
+def test_the_limit_that_ended_a_command_is_named(world, installed):
+    fill = ["--", "dd", "if=/dev/zero", "of=big", "count=9"]
+    assert "\nlimit\tfile-size\n" in installed.call(world, "describe_run", "--limit=file-size=1K", *fill).ok()
+    assert "\nlimit\t" not in installed.call(world, "describe_run", "--limit=file-size=1M", *fill).ok()

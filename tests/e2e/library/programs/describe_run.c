@@ -34,6 +34,8 @@ int main(int argc, char **argv)
     EXPECT(!cordon_process_denial(process, cordon_process_denial_count(process), "op"));
     for (size_t i = 0; cordon_process_lost(process, i); i++)
         printf("lost\t%s\n", cordon_process_lost(process, i));
+    if (cordon_process_limit(process))
+        printf("limit\t%s\n", cordon_process_limit(process));
     printf("\f%s", cordon_process_report(process));
     cordon_process_free(process);
     return 0;
