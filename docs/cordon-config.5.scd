@@ -42,7 +42,7 @@ A repository can be hostile, so its file can only narrow until you run *cordon
 trust*. That records the file's path and bytes; any change ends the trust.
 
 Until then *hide*, *protect* and *unsetEnv* apply; *read* acts as *protect*; and
-*mode*, *network*, *strict*, *includeGitRoot*, *clearEnv*, *timeout*, *require* and
+*mode*, *network*, *strict*, *includeGitRoot*, *clearEnv*, *timeout*, *limits*, *require* and
 *bestEffort* apply where they allow less. Its *unsetEnv* and *clearEnv* leave
 unconfined commands alone. Every other key that would change something is
 ignored, and cordon names it. This holds in every format. An untrusted file may
@@ -71,6 +71,13 @@ These mean what the options do; see *cordon*(1).
 
 *allowSockets*, *unsetEnv*
 	Lists of strings.
+
+*allowDevices*
+	A list of paths and *"gpu"*. Here, *"gpu"* is no error on a machine without one.
+
+*limits*
+	An object with *memory*, *file-size*, *processes* and *cpu*. Each is a whole
+	number, or a string such as *"2G"*.
 
 *env*
 	An object of strings, or a list of _name_=_value_ and _name_.

@@ -18,6 +18,7 @@ cordon - run a command that can write its workspace and nothing else
 *cordon trust* [*--revoke*] [_file_]++
 *cordon log* [*--last* _number_] [*--json*]++
 *cordon setup pi*|*claude*|*mcp* [_client_] [*--remove*]++
+*cordon completions bash*|*zsh*|*fish*++
 *cordon mcp* [_options_]++
 *cordon serve* [_options_]++
 *cordon --help* | *--version*
@@ -110,6 +111,12 @@ never runs a command bare because confinement failed.
 	Prints an entry that starts *cordon mcp* with those options, or adds it to
 	that client's settings. The client's own tools stay unconfined.
 
+*completions* *bash*|*zsh*|*fish*
+	Prints the script that completes commands, options, their values and the
+	names of checkouts. An installation has all three where the shells look.
+	Otherwise put *source <(cordon completions bash)* in _~/.bashrc_, the same for
+	zsh after *compinit*, or *cordon completions fish | source* in _config.fish_.
+
 *mcp*, *serve*
 	Offer confined tools and approvals on standard input and output: to an agent
 	by the Model Context Protocol, or to a harness by JSON-RPC. See
@@ -157,6 +164,13 @@ An option's value follows it as the next word, or after *=*.
 	Allow connecting to one of the host's Unix sockets, or to all in a directory.
 	It must exist.
 
+*--allow-device* _path_|*gpu*
+	Allow reading, writing and controlling a device in _/dev_, or the character
+	devices in a directory there. It must exist, and its own permissions still
+	apply. *gpu* is _/dev/nvidia\*_, _/dev/kfd_, _/dev/dri_ and _/dev/dxg_; with
+	*--strict* it also shows the parts of _/sys_ that describe devices. It is tested
+	with other devices under those names, not on a graphics card.
+
 *--env* _name_[=_value_]
 	Set a variable. Without a value, keep the caller's in spite of the next two.
 
@@ -169,6 +183,12 @@ An option's value follows it as the next word, or after *=*.
 *--timeout* _seconds_
 	After this long, send SIGTERM to the command and its descendants, and a
 	second later SIGKILL. Fractions are allowed.
+
+*--limit* _name_=_value_
+	Limit *memory* or *file-size* (bytes, perhaps with K, M or G), *processes*, or
+	*cpu* (seconds for each process). Memory and processes are held by a delegated
+	cgroup v2 where there is one, and else by resource limits. See
+	_docs/limits.md_ in the source tree.
 
 *--backend* *auto*|*namespaces*|*landlock*
 	*auto* (the default) tries them in that order.
@@ -306,8 +326,9 @@ One JSON object on each line, written as things happen. *event* is one of:
 	*code* *config*: the *message* of a configuration warning.
 
 *exit*
-	*code* and *timedOut*; *signal* if one ended the command; *aborted* if the
-	lifeline did; *moreDenials* if there were more than 1,000.
+	*code* and *timedOut*; *signal* if one ended the command; *limit* if the kernel
+	shows that one did; *aborted* if the lifeline did;
+	*moreDenials* if there were more than 1,000.
 
 *error*
 	*code* and *message*.
@@ -370,6 +391,15 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 *denial-records*
 	Denials are not reported.
 
+*total-memory*
+	The memory limit is for each process's private data, not for the total.
+
+*process-count*
+	The process limit moves as your other processes start and end.
+
+*firm-limits*
+	The command can raise its limits.
+
 # EXIT STATUS
 
 *run* gives the command's own, or 128 plus the signal that ended it. If a SIGINT
@@ -407,9 +437,12 @@ A step of the set-up
 	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
 	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
 	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
-	*listener-failed*, *state-failed*
+	*listener-failed*, *limit-failed*, *state-failed*
 
 # ENVIRONMENT
+
+*CORDON_CGROUP*
+	The delegated cgroup in which *--limit* makes its own. If empty, none is used.
 
 *CORDON_LANDLOCK_ABI*
 	Use no Landlock feature newer than this version; 0 means none. It shows how

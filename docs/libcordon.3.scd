@@ -29,7 +29,7 @@ The header documents each function. There are three opaque types.
 	descriptors, _/dev/null_ or a pipe. Take a pipe to use it yourself, or let
 	*cordon_process_wait*() stream its output to a callback.
 	*cordon_process_abort*() ends the command. After the wait come the denials,
-	the losses and the whole report.
+	the losses, the limit that ended it, if any, and the whole report.
 
 *cordon_error*
 	A stable code and a message. A sandbox that cannot be set up is an error of

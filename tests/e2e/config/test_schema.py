@@ -85,7 +85,10 @@ def test_the_schema_has_every_key_of_the_program():
     def table(name):
         return re.findall(r'^    \{ "(.+?)"', source.split(f" {name}[] = {{")[1].split("\n};")[0], re.MULTILINE)
 
-    assert {*table("cordon_keys"), *(f"autoReview.{key}" for key in table("review_keys"))} == set(keys_of(SCHEMA))
+    names = (CHECKOUT / "src/config/limits.c").read_text().split("names[]")[1].split(";")[0]
+    limits = re.findall(r'"(.+?)"', names)
+    nested = [*(f"autoReview.{key}" for key in table("review_keys")), *(f"limits.{key}" for key in limits)]
+    assert {*table("cordon_keys"), *nested} == set(keys_of(SCHEMA))
 
 
 def test_the_manual_has_every_key_of_the_schema():
