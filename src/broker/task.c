@@ -254,6 +254,9 @@ static int make_settings(struct task *task, const struct launch_order *order, st
     if (agent_settings(task->agent, &task->arena, task->attempt.cwd, !order->is_long_lived, out, err) < 0)
         return -1;
     out->mode = task->mode;
+    /* A file tool rewrites in place, so a limit would leave half a file. */
+    if (order->command.work.run)
+        out->limits = (struct limits){ 0 };
     if (json_object_get(task->attempt.arguments, "checkout"))
         out->checkout = value_string_at(task->attempt.arguments, "checkout");
     if (task->is_escalated)

@@ -166,7 +166,7 @@ static void offer_arguments(struct search *search, char *const *words)
 {
     struct option_description option;
 
-    for (; words[1]; words++) {
+    for (; words[0] && words[1]; words++) {
         if (search->options_have_ended || **words != '-') {
             if (search->subcommand.id & (FOR_RUN | FOR_TRY))
                 search->out->names = NAMES_FILES;

@@ -155,3 +155,9 @@ def test_a_named_cgroup_that_is_none_stops_the_run(world):
 def test_an_agent_is_told_which_limit_ended_its_command(world):
     outcome = serve.start(world, "--limit", "file-size=1M").open().bash("exec " + shell(FILL))
     assert outcome["limit"] == "file-size" and "file-size limit" in outcome["text"]
+
+
+@pytest.mark.unprivileged
+def test_a_limit_does_not_cut_a_file_tools_write_short(world):
+    serve.start(world, "--limit", "file-size=1K").open().tool("write", path="notes", content="x" * 5000)
+    assert world.read("notes") == "x" * 5000
