@@ -141,6 +141,8 @@ int checkout_enter(struct checkout *checkout, struct settings *settings)
     if (fd < 0 || fchdir(fd) < 0)
         return error_from_errno(checkout->err, CORDON_E_CWD, "cannot enter %s in checkout %s", cwd, checkout->name);
     stamp_wait_past(checkout->began_ns);
+    settings->checkout_directory = checkout->directory;
+    settings->checkout_root = checkout->root;
     return add_rules(checkout, settings, policy, is_mounted);
 }
 

@@ -10,6 +10,7 @@ struct builder {
     const struct settings *settings;
     struct policy *policy;
     struct cordon_error *err;
+    bool is_for_run;                  /* So the directories that it needs are made. */
     string_list plantable;            /* Trees where this or an earlier command can make symlinks. */
     string_list approved;             /* Trees that an approval has made writable. */
     const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */

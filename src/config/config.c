@@ -200,7 +200,7 @@ static int add_confinement(struct builder *builder, const char *terminal)
     if (has_usual_roots && !settings->strict && settings->mode == MODE_WORKSPACE_WRITE &&
         add_shared_temporary(builder) < 0)
         return -1;
-    if (make_usual_policy(builder) < 0 || rules_add(builder, &waiting) < 0 ||
+    if (caches_note_plantable(builder) < 0 || make_usual_policy(builder) < 0 || rules_add(builder, &waiting) < 0 ||
         (!settings->shows_secrets && builtin_add_secrets(builder) < 0) || builtin_hide_checkouts(builder) < 0 ||
         builtin_add_guards(builder) < 0 || git_add_guards(builder, builder->policy->workspace) < 0 ||
         guard_approved(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
@@ -214,19 +214,29 @@ static int add_confinement(struct builder *builder, const char *terminal)
     return sockets_add(builder) < 0 || ssh_add(builder) < 0 ? -1 : caches_add(builder);
 }
 
+static int build(struct builder *builder, const char *terminal, struct policy **out)
+{
+    if (builder_start(builder) < 0 || add_workspace(builder) < 0)
+        return -1;
+    if (builder->settings->mode != MODE_FULL_ACCESS && add_confinement(builder, terminal) < 0)
+        return -1;
+    builder->policy->plantable = builder->plantable;
+    policy_seal(builder->policy);
+    *out = builder->policy;
+    return 0;
+}
+
 int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,
                        struct cordon_error *err)
 {
-    struct builder builder = { .arena = arena, .settings = settings, .err = err };
+    return build(&(struct builder){ .arena = arena, .settings = settings, .err = err }, terminal, out);
+}
 
-    if (builder_start(&builder) < 0 || add_workspace(&builder) < 0)
-        return -1;
-    if (settings->mode != MODE_FULL_ACCESS && add_confinement(&builder, terminal) < 0)
-        return -1;
-    builder.policy->plantable = builder.plantable;
-    policy_seal(builder.policy);
-    *out = builder.policy;
-    return 0;
+int config_make_policy_to_run(struct arena *arena, const struct settings *settings, const char *terminal,
+                              struct policy **out, struct cordon_error *err)
+{
+    return build(&(struct builder){ .arena = arena, .settings = settings, .err = err, .is_for_run = true }, terminal,
+                 out);
 }
 
 int config_resolve(const struct policy *policy, const char *text, const char **out, struct cordon_error *err)

@@ -7,6 +7,9 @@
 /* `terminal` is the path of a terminal that the command must not reach, or NULL. */
 int config_make_policy(struct arena *arena, const struct settings *settings, const char *terminal, struct policy **out,
                        struct cordon_error *err);
+/* The same, and it makes the workspace's caches, without which the policy cannot be applied. */
+int config_make_policy_to_run(struct arena *arena, const struct settings *settings, const char *terminal,
+                              struct policy **out, struct cordon_error *err);
 
 int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,
                             bool in_english, char ***out, struct cordon_error *err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "config/caches/caches.h"
 #include "config/config.h"
 
 /* With a private HOME these would name directories that the command cannot see. */
@@ -82,6 +83,29 @@ static int tell_java(struct arena *arena, string_list *entries, unsigned long lo
     return set(arena, entries, arena_printf(arena, "%s-XX:MaxRAM=%llu%s%s", name, bytes, *own ? " " : "", own));
 }
 
+static bool is_users_choice(const struct settings *settings, const char *entry, const char *name)
+{
+    EACH(setting, settings->env)
+        if (same_name(*setting, entry))
+            return true;
+    return matches_any(&settings->unset_env, name) || matches_any(&settings->confined_unset_env, name);
+}
+
+/* It comes last, so that it builds on no variable that the user has removed. */
+static int direct_to_caches(const struct settings *settings, const struct policy *policy, string_list *entries)
+{
+    string_list added = { 0 };
+
+    if (caches_direct_tools(policy, entries, &added) < 0)
+        return -1;
+    EACH(entry, added) {
+        const char *name = arena_strndup(policy->arena, *entry, strcspn(*entry, "="));
+        if (!name || (!is_users_choice(settings, *entry, name) && set(policy->arena, entries, *entry) < 0))
+            return -1;
+    }
+    return 0;
+}
+
 static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
 {
     struct arena *arena = policy->arena;
@@ -104,7 +128,7 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
         if (entry && set(arena, out, entry) < 0)
             return -1;
     }
-    return 0;
+    return direct_to_caches(settings, policy, out);
 }
 
 int config_make_environment(const struct settings *settings, const struct policy *policy, char *const *inherited,

@@ -66,8 +66,9 @@ struct config_file {
 struct settings {
     enum mode mode;
     const char *workspace;
-    const char *cwd;      /* Canonical, where it is not the process's own. */
-    const char *checkout; /* The name of one to run in. */
+    const char *cwd;                                /* Canonical, where it is not the process's own. */
+    const char *checkout;                           /* The name of one to run in. */
+    const char *checkout_directory, *checkout_root; /* Once it is entered: its storage, and what it is a copy of. */
     bool is_on_overlay;
     rule_settings rules;
     bool strict;

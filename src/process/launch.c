@@ -214,7 +214,7 @@ static int make_plan(struct arena *arena, const struct launch_request *request, 
     const char *terminal = shares_terminals ? request->private_terminal : NULL;
     struct policy *policy = launch->plan.policy;
 
-    if ((!policy || terminal) && config_make_policy(arena, settings, terminal, &policy, err) < 0)
+    if ((!policy || terminal) && config_make_policy_to_run(arena, settings, terminal, &policy, err) < 0)
         return -1;
     return plan_make(policy, settings, host, &launch->plan, err);
 }

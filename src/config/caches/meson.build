@@ -1,1 +1,1 @@
-sources += files('caches.c')
+sources += files('caches.c', 'links.c', 'lockfiles.c', 'store.c', 'tools.c')

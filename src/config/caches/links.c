@@ -1,0 +1,87 @@
+/* Puts parts of the host's caches in a private one. */
+#include "config/caches/links.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/text.h"
+
+enum { MAX_COPIED_BYTES = 64 << 20 };
+
+bool caches_can_read(const struct policy *policy, const char *path)
+{
+    return access(path, F_OK) == 0 && policy_decide(policy, path).level != LEVEL_HIDE;
+}
+
+static int open_parent(const char *path)
+{
+    char parent[PATH_MAX];
+    size_t made;
+
+    if (path_copy(parent, path) < 0)
+        return -1;
+    path_pop(parent);
+    return dir_make_path(parent, &made);
+}
+
+bool caches_link(const struct policy *policy, const char *from, const char *to)
+{
+    if (!caches_can_read(policy, from) || file_type_at(AT_FDCWD, to) != FILE_ABSENT)
+        return false;
+    AUTO_CLOSE int parent = open_parent(to);
+    return parent >= 0 && symlinkat(from, parent, path_basename(to)) == 0;
+}
+
+/* The policy has judged the path, so it must be the file's true one. */
+static int open_regular(const char *path, size_t *size)
+{
+    AUTO_CLOSE int handle = fd_open_exact(AT_FDCWD, path);
+    char link[FD_NAME_BYTES];
+    struct stat status;
+
+    if (handle < 0 || fstat(handle, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size > MAX_COPIED_BYTES)
+        return -1;
+    *size = (size_t)status.st_size;
+    return open(fd_numbered_name(link, "/proc/self/fd/", (unsigned)handle, ""), O_RDONLY | O_CLOEXEC);
+}
+
+void caches_copy(const struct policy *policy, const char *from, const char *to)
+{
+    char name[FD_NAME_BYTES];
+    size_t size = 0;
+    AUTO_CLOSE int source = caches_can_read(policy, from) ? open_regular(from, &size) : -1;
+    AUTO_CLOSE int parent = source < 0 ? -1 : open_parent(to);
+
+    if (parent < 0)
+        return;
+    unlinkat(parent, fd_numbered_name(name, ".cordon-new-", (unsigned)getpid(), ""), 0);
+    AUTO_CLOSE int copy = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    if (copy >= 0 &&
+        (sendfile(copy, source, NULL, size) != (ssize_t)size || renameat(parent, name, parent, path_basename(to)) < 0))
+        unlinkat(parent, name, 0);
+}
+
+bool caches_has_stamp(const char *path, const char *text)
+{
+    char found[PATH_MAX];
+    ssize_t length = readlink(path, found, sizeof found - 1);
+
+    found[length < 0 ? 0 : length] = '\0';
+    return text_equal(found, text);
+}
+
+void caches_set_stamp(const char *path, const char *text)
+{
+    AUTO_CLOSE int parent = open_parent(path);
+
+    if (parent < 0)
+        return;
+    unlinkat(parent, path_basename(path), 0);
+    if (symlinkat(text, parent, path_basename(path)) < 0)
+        return; /* The next command links again. */
+}

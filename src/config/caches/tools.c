@@ -1,0 +1,311 @@
+/* How each tool is sent to the private caches, and how it still gets at what the host's hold. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/resolve.h"
+#include "base/text.h"
+#include "config/caches/caches.h"
+#include "config/caches/links.h"
+
+struct directing {
+    const struct policy *policy;
+    const string_list *env;
+    string_list *out;
+    bool failed; /* Memory ran out. */
+};
+
+/* One tool's directories. None is NULL: a place that there is not is "". */
+struct places {
+    const char *own, *host;
+    const char *inherited; /* In a checkout, the workspace's. */
+};
+
+struct tool {
+    const char *variable;
+    const char *usual; /* In the home directory. With NULL, the tool needs nothing unless its variable is set. */
+    const char *own;
+    /* Does the rest, and returns whether to set the variable. */
+    bool (*prepare)(struct directing *directing, const struct places *places);
+};
+
+static const char *kept(struct directing *directing, const char *text)
+{
+    directing->failed |= !text;
+    return text ? text : "";
+}
+
+static const char *beneath(struct directing *directing, const char *directory, const char *name)
+{
+    return directory && *directory ? kept(directing, arena_printf(directing->policy->arena, "%s/%s", directory, name))
+                                   : "";
+}
+
+static const char *in_home(struct directing *directing, const char *name)
+{
+    const string_list *homes = &directing->policy->homes;
+    return homes->count ? beneath(directing, homes->items[0], name) : "";
+}
+
+/* The last one counts, and "" stands for none. */
+static const char *value_of(const struct directing *directing, const char *variable)
+{
+    size_t length = strlen(variable);
+    const char *value = "";
+
+    EACH(entry, *directing->env)
+        if (strncmp(*entry, variable, length) == 0 && (*entry)[length] == '=')
+            value = *entry + length + 1;
+    return value;
+}
+
+static void set(struct directing *directing, const char *variable, const char *value)
+{
+    struct arena *arena = directing->policy->arena;
+    directing->failed |= string_list_add(arena, directing->out, arena_printf(arena, "%s=%s", variable, value)) < 0;
+}
+
+static bool holds(struct directing *directing, const char *directory, const char *name)
+{
+    return *directory && caches_can_read(directing->policy, beneath(directing, directory, name));
+}
+
+/* The names end with NULL. */
+static void link_each(struct directing *directing, const char *from, const char *to, const char *const *names)
+{
+    for (; *from && *names; names++)
+        caches_link(directing->policy, beneath(directing, from, *names), beneath(directing, to, *names));
+}
+
+/* These are installed programs and data rather than caches: a tool that misses them fails, or fetches gigabytes. */
+static bool prepare_xdg(struct directing *directing, const struct places *places)
+{
+    static const char *const installed[] = {
+        "ms-playwright",        "puppeteer",       "Cypress",   "node/corepack",
+        "pypoetry/virtualenvs", "huggingface/hub", "torch/hub", NULL,
+    };
+
+    link_each(directing, places->inherited, places->own, installed);
+    link_each(directing, places->host, places->own, installed);
+    return true;
+}
+
+static bool prepare_npm(struct directing *directing, const struct places *places)
+{
+    if (holds(directing, places->inherited, "_cacache"))
+        caches_link_npm(directing->policy, places->inherited, places->own);
+    if (holds(directing, places->host, "_cacache"))
+        caches_link_npm(directing->policy, places->host, places->own);
+    if (*value_of(directing, "NPM_CONFIG_CACHE"))
+        set(directing, "NPM_CONFIG_CACHE", places->own);
+    return true;
+}
+
+static bool has_crates(struct directing *directing, const char *cargo_home)
+{
+    return holds(directing, cargo_home, "registry/cache") || holds(directing, cargo_home, "git/checkouts");
+}
+
+/* cargo reads each .cargo above the project anyway, and would take every flag in it twice. */
+static bool is_found_by_cargo(const struct policy *policy, const char *cargo_home)
+{
+    char parent[PATH_MAX];
+
+    if (!text_equal(path_basename(cargo_home), ".cargo") || path_copy(parent, cargo_home) < 0)
+        return false;
+    path_pop(parent);
+    return path_within(policy->workspace, parent);
+}
+
+/*
+ * cargo can work from a home that it cannot write, and rebuilds every dependency when its home moves. So it stays
+ * where it is while there is nothing to download.
+ */
+static bool prepare_cargo(struct directing *directing, const struct places *places)
+{
+    static const char *const settings[] = { "config.toml", "config", NULL };
+    static const char *const others[] = { "credentials.toml", "bin", "env", NULL };
+    const struct policy *policy = directing->policy;
+    bool inherits = has_crates(directing, places->inherited);
+    bool host_has_crates = has_crates(directing, places->host);
+
+    if (!policy->network && host_has_crates && !inherits && !has_crates(directing, places->own))
+        return false;
+    if (!is_found_by_cargo(policy, places->host))
+        link_each(directing, places->host, places->own, settings);
+    link_each(directing, places->host, places->own, others);
+    if (inherits)
+        caches_link_cargo(policy, places->inherited, places->own);
+    if (host_has_crates)
+        caches_link_cargo(policy, places->host, places->own);
+    return true;
+}
+
+static bool prepare_go_path(struct directing *directing, const struct places *places)
+{
+    link_each(directing, places->host, places->own, (const char *const[]){ "bin", NULL });
+    return true;
+}
+
+static void add_go_proxy(struct directing *directing, struct text *list, const char *modules)
+{
+    if (!holds(directing, modules, "cache/download"))
+        return;
+    text_add(list, "file://");
+    for (const char *at = modules; *at; at++)
+        text_printf(list, strchr(",|%#? ", *at) ? "%%%02X" : "%c", *at);
+    text_add(list, "/cache/download,");
+}
+
+/* A module cache is laid out as a proxy. With the network on, it would pass old versions off as the latest. */
+static bool prepare_go_modules(struct directing *directing, const struct places *places)
+{
+    const char *next = value_of(directing, "GOPROXY");
+    AUTO_TEXT struct text list = { 0 };
+
+    if (directing->policy->network)
+        return true;
+    add_go_proxy(directing, &list, places->inherited);
+    add_go_proxy(directing, &list, places->host);
+    if (list.length) {
+        text_add(&list, *next ? next : "off");
+        set(directing, "GOPROXY", text_string(&list));
+        set(directing, "GONOPROXY", "none");
+    }
+    directing->failed |= list.failed;
+    return true;
+}
+
+/* Maven's script splits its variables into words, and expands them. */
+static bool is_maven_word(const char *path)
+{
+    return !path[strcspn(path, " \t\n*?[,")];
+}
+
+static void add_maven_option(struct directing *directing, const char *variable, const char *repository,
+                             const char *tail)
+{
+    const char *before = value_of(directing, variable);
+
+    set(directing, variable,
+        kept(directing, arena_printf(directing->policy->arena, "%s%s-Dmaven.repo.local=%s%s%s", before,
+                                     *before ? " " : "", repository, *tail ? " -Dmaven.repo.local.tail=" : "", tail)));
+}
+
+/* Maven 3.9 brought both MAVEN_ARGS and further repositories. An older one can only use one at a time. */
+static bool prepare_maven(struct directing *directing, const struct places *places)
+{
+    const char *others[] = { places->inherited, places->host };
+    const char *only = places->own;
+    AUTO_TEXT struct text tail = { 0 };
+
+    if (!is_maven_word(places->own) || strstr(value_of(directing, "MAVEN_OPTS"), "maven.repo.local=") ||
+        strstr(value_of(directing, "MAVEN_ARGS"), "maven.repo.local="))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (!is_maven_word(others[i]) || !caches_can_read(directing->policy, others[i]))
+            continue;
+        if (!tail.length && !directing->policy->network && access(places->own, F_OK) < 0)
+            only = others[i];
+        text_printf(&tail, "%s%s", tail.length ? "," : "", others[i]);
+    }
+    if (only != places->host)
+        add_maven_option(directing, "MAVEN_OPTS", only, "");
+    if (tail.length)
+        add_maven_option(directing, "MAVEN_ARGS", places->own, text_string(&tail));
+    directing->failed |= tail.failed;
+    return false;
+}
+
+/* With CCACHE_DIR set, ccache looks for its settings there. Its temporary files would go to /run. */
+static bool prepare_ccache(struct directing *directing, const struct places *places)
+{
+    static const char *const settings[] = { "ccache.conf", NULL };
+    const char *config = value_of(directing, "XDG_CONFIG_HOME");
+
+    link_each(directing, places->host, places->own, settings);
+    link_each(directing, *config == '/' ? beneath(directing, config, "ccache") : in_home(directing, ".config/ccache"),
+              places->own, settings);
+    set(directing, "CCACHE_TEMPDIR", beneath(directing, places->own, "tmp"));
+    return true;
+}
+
+static const struct tool tools[] = {
+    { "XDG_CACHE_HOME", ".cache", "xdg", prepare_xdg },
+    { "npm_config_cache", ".npm", "npm", prepare_npm },
+    { "CARGO_HOME", ".cargo", "cargo", prepare_cargo },
+    { "GOPATH", "go", "go", prepare_go_path },
+    { "GOMODCACHE", "go/pkg/mod", "go/pkg/mod", prepare_go_modules },
+    { "MAVEN_OPTS", ".m2/repository", "maven", prepare_maven },
+    { "CCACHE_DIR", ".ccache", "ccache", prepare_ccache },
+    { "GOCACHE", NULL, "xdg/go-build", NULL },
+    { "PIP_CACHE_DIR", NULL, "xdg/pip", NULL },
+    { "UV_CACHE_DIR", NULL, "xdg/uv", NULL },
+    { "YARN_CACHE_FOLDER", NULL, "xdg/yarn", NULL },
+};
+
+static const char *usual_place(struct directing *directing, const struct tool *tool)
+{
+    const char *value = tool->prepare == prepare_maven ? "" : value_of(directing, tool->variable);
+    const char *go_path = value_of(directing, "GOPATH");
+
+    if (!*value && tool->prepare == prepare_npm)
+        value = value_of(directing, "NPM_CONFIG_CACHE");
+    if (!*value && tool->prepare == prepare_go_modules && *go_path)
+        return beneath(directing, arena_strndup(directing->policy->arena, go_path, strcspn(go_path, ":")), "pkg/mod");
+    return *value || !tool->usual ? value : in_home(directing, tool->usual);
+}
+
+/* Whether the tool may write its usual place, or the user has opened a part of that for it. */
+static bool works_already(const struct policy *policy, const char *place)
+{
+    if (policy_decide(policy, place).level == LEVEL_WRITE)
+        return true;
+    EACH(rule, policy->rules)
+        if ((*rule)->origin == ORIGIN_USER && (*rule)->level == LEVEL_WRITE && !(*rule)->may_lapse &&
+            path_within((*rule)->path, place))
+            return true;
+    return false;
+}
+
+/* Resolving costs a call for each component, and the home directory is canonical already. */
+static const char *canonical(struct directing *directing, const char *place)
+{
+    const struct policy *policy = directing->policy;
+    const char *home = policy->homes.count ? policy->homes.items[0] : "/";
+    bool is_in_home = home[1] && path_within(place, home) && !text_equal(place, home);
+    struct resolved where;
+
+    if (resolve_path(policy->arena, home, is_in_home ? place + strlen(home) + 1 : place, &where) < 0)
+        return "";
+    return where.path;
+}
+
+static void direct(struct directing *directing, const struct tool *tool)
+{
+    const struct policy *policy = directing->policy;
+    const char *place = usual_place(directing, tool);
+
+    /* A relative one is in the project, or is a word such as GOCACHE's "off". */
+    if (*place ? *place != '/' : !tool->usual)
+        return;
+    struct places places = {
+        .own = beneath(directing, policy->caches.own, tool->own),
+        .host = *place ? canonical(directing, place) : "",
+        .inherited = beneath(directing, policy->caches.inherited, tool->own),
+    };
+    if (directing->failed || (*places.host && works_already(policy, places.host)))
+        return;
+    if (!tool->prepare || tool->prepare(directing, &places))
+        set(directing, tool->variable, places.own);
+}
+
+int caches_direct_tools(const struct policy *policy, const string_list *env, string_list *out)
+{
+    struct directing directing = { policy, env, out, false };
+
+    for (size_t i = 0; policy->caches.own && i < COUNT_OF(tools); i++)
+        direct(&directing, &tools[i]);
+    return directing.failed ? -1 : 0;
+}
