@@ -15,12 +15,12 @@ def variables(output):
 
 def test_the_environment_is_inherited_byte_for_byte(any_box):
     env = {"EMPTY": "", "LINES": "a\nb", "BYTES": "\udcff", "EQUALS": "a=b", "odd name": "1", "API_TOKEN": "t"}
-    assert any_box.run(DUMP, env=env).ok() == any_box.host(DUMP, env=env)
+    assert any_box.run(DUMP, "--caches", "off", env=env).ok() == any_box.host(DUMP, env=env)
 
 
 def test_env_sets_and_overrides_and_the_last_wins(box):
     options = ["--env", "NEW=a=b", "--env", "OLD=1", "--env=OLD=2", "--env", "EMPTY="]
-    assert variables(box.run(DUMP, *options, env={"OLD": "0"}).ok()) == \
+    assert variables(box.run(DUMP, "--caches", "off", *options, env={"OLD": "0"}).ok()) == \
         {**variables(box.host(DUMP)), "NEW": "a=b", "OLD": "2", "EMPTY": ""}
 
 
