@@ -139,7 +139,7 @@ static long create(struct call *call, enum entry_change change, struct deed deed
     bool makes_directory = deed.number == SYS_mkdirat;
 
     if (!find_lone_entry(call, &entry) || (!place->error && place->exists))
-        return REPLY_CONTINUE;
+        return reach_lacks_directory(call->supervisor, place) ? -ENOENT : REPLY_CONTINUE;
     const struct rule *obstacle = entry_obstacle(call->supervisor, place, entry.verdict, change);
     if (obstacle) {
         place_move_to_host(call, place);

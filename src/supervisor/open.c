@@ -169,7 +169,8 @@ static long try_open(struct call *call, const char *text, const struct request *
 
     place_of_text(call, call_dir_fd(call, call->shape->first), text, request->place_flags, &place);
     if (!reach_judge(call, &place, &verdict) || is_process_file(&place))
-        return request->only_deputy && place.error ? -place.error : REPLY_CONTINUE;
+        return (request->only_deputy && place.error) || reach_lacks_directory(supervisor, &place) ? -place.error
+                                                                                                  : REPLY_CONTINUE;
     bool creates = flags & O_CREAT && (place.error || !place.exists);
     bool writes = creates || changes_file(flags);
     /* A file with no name, such as a memory file, is nowhere that a rule could speak of. */

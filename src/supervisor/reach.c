@@ -90,3 +90,10 @@ bool reach_judge(struct call *call, struct place *place, struct verdict *out)
         place_move_to_host(call, place);
     return !place->error;
 }
+
+bool reach_lacks_directory(const struct supervisor *supervisor, const struct place *place)
+{
+    return place->error == ENOENT && place->path[0] &&
+           policy_decide(supervisor->policy, place->path).level == LEVEL_WRITE &&
+           !reach_of_kernel_at_entry(supervisor, place->path, ACCESS_ENTRIES);
+}

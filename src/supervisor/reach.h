@@ -15,3 +15,8 @@ bool reach_needs_host(const struct supervisor *supervisor, const struct rule *ru
 
 /* Takes the policy's verdict on a place, which may have failed to resolve. Returns false if there is none to take. */
 bool reach_judge(struct call *call, struct place *place, struct verdict *out);
+/*
+ * Whether the place's directory is missing, where only the deputy could make an entry. Left to the kernel, the call
+ * would be refused if the deputy made that directory for another thread first.
+ */
+bool reach_lacks_directory(const struct supervisor *supervisor, const struct place *place);
