@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import builds
 import checkout
 import denials
 import memory
@@ -29,6 +30,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Setting], str], int]] = {
     "scale": (scale.measure, 15),
     "memory": (memory.measure, 9),
     "work": (work.measure, 15),
+    "builds": (builds.measure, 7),
     "denials": (denials.measure, 1),
     "serve": (serve.measure, 300),
     "pi": (pi.measure, 150),

@@ -66,6 +66,10 @@ These mean what the options do; see *cordon*(1).
 *includeGitRoot*
 	*false* is *--no-git-root*.
 
+*caches*
+	*"private"*, *"shared"* or *"off"*. An untrusted file can only move towards
+	*"off"*.
+
 *network*
 	*"off"* or *"on"*; also *false* or *true*.
 

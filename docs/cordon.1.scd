@@ -17,6 +17,7 @@ cordon - run a command that can write its workspace and nothing else
 *cordon init* [*--global*] [*--force*]++
 *cordon trust* [*--revoke*] [_file_]++
 *cordon log* [*--last* _number_] [*--json*]++
+*cordon caches* [*list*|*clean*] [*--global*]++
 *cordon setup pi*|*claude*|*mcp* [_client_] [*--remove*]++
 *cordon completions bash*|*zsh*|*fish*++
 *cordon mcp* [_options_]++
@@ -74,6 +75,10 @@ never runs a command bare because confinement failed.
 	Runs the command in a new checkout, lists the changes and asks whether to
 	apply them. Without a terminal it keeps the checkout. The status is the
 	command's, or else the apply's.
+
+*caches* [*list*|*clean*] [*--global*] [*--json*]
+	Prints the size of this workspace's private caches, or removes them. With
+	*--global*, those of every workspace.
 
 *doctor*
 	Tries each back end, and says what works, what is lost and how to get it. It
@@ -170,6 +175,12 @@ An option's value follows it as the next word, or after *=*.
 	apply. *gpu* is _/dev/nvidia\*_, _/dev/kfd_, _/dev/dri_ and _/dev/dxg_; with
 	*--strict* it also shows the parts of _/sys_ that describe devices. It is tested
 	with other devices under those names, not on a graphics card.
+
+*--caches* *private*|*shared*|*off*
+	With *private* (the default), package managers and compilers are sent to caches
+	that belong to the workspace and last. *shared* makes the host's writable, and
+	*off* does neither. *read-only* mode has none, and *--strict* and *--clear-env*
+	have private ones only on request. See _docs/caches.md_.
 
 *--env* _name_[=_value_]
 	Set a variable. Without a value, keep the caller's in spite of the next two.
@@ -437,7 +448,7 @@ A step of the set-up
 	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
 	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
 	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
-	*listener-failed*, *limit-failed*, *state-failed*
+	*listener-failed*, *limit-failed*, *state-failed*, *caches-failed*
 
 # ENVIRONMENT
 
@@ -468,6 +479,9 @@ _trust-1/_
 _audit-1.jsonl_, _audit-1.old.jsonl_
 	The log, as JSON Lines.
 
+_caches-1/_
+	A directory for each workspace's private caches.
+
 _checkouts/_
 	A directory for each checkout.
 
@@ -479,9 +493,9 @@ _setup.json_
 
 # EXAMPLES
 
-Install packages, with the network and npm's cache:
+Install packages, with the network:
 
-	cordon run --net on --write ~/.npm -- npm ci
+	cordon run --net on -- npm ci
 
 Keep a project's secrets from its tests:
 

@@ -21,7 +21,8 @@ def own_directory(world, *options, **keywords):
 
 
 def listed(world, *arguments, **keywords):
-    return {entry["workspace"]: entry["bytes"] for entry in world.cordon("caches", *arguments, "--json", **keywords).json()}
+    entries = world.cordon("caches", *arguments, "--json", **keywords).json()
+    return {entry["workspace"]: entry["bytes"] for entry in entries}
 
 
 def test_a_cache_lasts_and_the_home_directory_stays_as_it_was(any_box):
@@ -135,7 +136,7 @@ class TestAsOneUser:
 
     def test_a_project_can_narrow_the_setting_but_not_widen_it(self, world):
         world.write(".cordon.json", '{"caches": "shared"}')
-        assert "caches" in world.denies("mkdir ~/.cache", quiet=False).one("config-warning")["message"]
+        assert "caches" in world.denies("mkdir ~/.cache", quiet=False).one("warning")["message"]
         world.cordon("trust").ok()
         world.run("mkdir ~/.cache").ok()
         world.write(".cordon.json", '{"caches": "off"}')
@@ -144,7 +145,7 @@ class TestAsOneUser:
     def test_list_and_clean(self, world):
         other = world.mkdir(world.home / "other\x1b")
         assert world.cordon("caches").ok() == "no caches\n"
-        assert world.cordon("plan").ok() and not store(world).exists()
+        assert world.cordon("check", "write", "a").ok() and not store(world).exists()
         world.run(f'{WRITE}; cd {CACHE}; head -c 2000000 /dev/urandom > t/big; ln -s "$O" link; chmod 555 t').ok()
         world.run(WRITE, cwd=other).ok()
         sizes = listed(world, "list", "--global")

@@ -6,12 +6,30 @@ import shutil
 import pytest
 
 from support import hosts, snapshot
-from support.world import PYTHON
+from support.world import PYTHON, python
 
 from .registry import POM, Registry, coordinates
 
 pytestmark = pytest.mark.one_user
 BUILD_TIMEOUT_S = 300
+
+# As npm's threads do: each makes its own entry, and the parent only if that is missing.
+MAKE_TREES_AT_ONCE = """
+import contextlib, os
+def make(path, create):
+    try:
+        create(path)
+    except FileNotFoundError:
+        with contextlib.suppress(FileExistsError):
+            os.mkdir(os.path.dirname(path))
+        create(path)
+for worker in range(6):
+    if os.fork() == 0:
+        for number in range(300):
+            make(f"tree{number}/{worker}", os.mkdir if worker % 2 else lambda path: open(path, "x").close())
+        os._exit(0)
+assert [os.wait()[1] for _ in range(6)] == [0] * 6
+"""
 
 
 @pytest.fixture
@@ -58,6 +76,11 @@ def test_npm(box, registry):
     assert registry.requests == ["/first.tgz", "/second.tgz"]
 
 
+def test_a_directory_that_another_thread_is_making_is_never_refused(box):
+    box.run(python(MAKE_TREES_AT_ONCE)).ok()
+    assert len(list(box.ws.glob("tree*/*"))) == 1800
+
+
 def cargo_project(box, *names):
     box.write("Cargo.toml", '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\n' +
               "".join(f'{name} = "1"\n' for name in names))
@@ -70,7 +93,8 @@ def cargo(box, registry):
     program = shutil.which("cargo") or shutil.which(os.path.expanduser("~/.cargo/bin/cargo"))
     if not program:
         pytest.skip("needs cargo")
-    box.env.update(PATH=f"{os.path.dirname(program)}:/usr/bin:/bin", RUSTUP_TOOLCHAIN=os.environ.get("RUSTUP_TOOLCHAIN"),
+    box.env.update(PATH=f"{os.path.dirname(program)}:/usr/bin:/bin",
+                   RUSTUP_TOOLCHAIN=os.environ.get("RUSTUP_TOOLCHAIN"),
                    RUSTUP_HOME=os.environ.get("RUSTUP_HOME", os.path.expanduser("~/.rustup")))
     registry.crate("first")
     registry.crate("second")
@@ -107,6 +131,7 @@ def go_project(box, *names):
               "func main() { print(" + ", ".join(f"{name}.Name" for name in names) + ") }\n")
 
 
+@pytest.mark.backends("namespaces")
 def test_go(box, registry):
     go = hosts.need_program("go")
     box.env.update(GOPROXY=registry.url, GOSUMDB="off", GOFLAGS="-mod=mod", GOTELEMETRY="off")
@@ -122,6 +147,7 @@ def test_go(box, registry):
     assert [path.split("/")[2] for path in registry.requests if path.endswith(".zip")] == ["first", "second"]
 
 
+@pytest.mark.backends("landlock")
 def test_maven(box, registry):
     mvn = f"{hosts.need_program('mvn')} --batch-mode validate"
     # Java takes the home directory from the account.
@@ -149,7 +175,7 @@ def test_pip_in_a_virtual_environment(box, registry):
 
 def test_make_with_ccache(box):
     ccache = hosts.need_program("ccache")
-    box.env["XDG_RUNTIME_DIR"] = box.mkdir(box.home / "run")
+    box.env["XDG_RUNTIME_DIR"] = box.mkdir(box.home / "run/ccache-tmp").parent
     box.write(box.home / ".config/ccache/ccache.conf", "max_files = 77\n")
     box.write("a.c", "int main(void) { return 0; }\n")
     box.write("Makefile", f"CC = {ccache} cc\na: a.o\n")
