@@ -6,6 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "config/access/access.h"
 #include "config/builder.h"
 #include "config/config.h"
 #include "config/places.h"
@@ -205,6 +206,8 @@ int builtin_add_secrets(struct builder *builder)
     char buffer[PATH_MAX];
 
     for (size_t i = 0; i < COUNT_OF(secrets); i++) {
+        if (agent_profile_owns(builder->settings, secrets[i].variable))
+            continue;
         EACH(home, *homes)
             if (secrets[i].path && add_secret(builder, *home, secrets[i].path, home != homes->items) < 0)
                 return -1;

@@ -106,6 +106,30 @@ static int direct_to_caches(const struct settings *settings, const struct policy
     return 0;
 }
 
+static const char *value_of(const string_list *entries, const char *name)
+{
+    EACH(entry, *entries)
+        if (same_name(*entry, name) && (*entry)[strlen(name)])
+            return *entry + strlen(name) + 1;
+    return NULL;
+}
+
+/* GIT_SSH outlasts a shell that sets PATH anew, and yields to git's other ways of naming a program. */
+static int lead_to_ssh(const struct policy *policy, string_list *entries)
+{
+    struct arena *arena = policy->arena;
+    const char *programs = policy->ssh.programs;
+    const char *path = programs ? value_of(entries, "PATH") : NULL;
+
+    if (!path)
+        return 0;
+    if (set(arena, entries, arena_printf(arena, "PATH=%s:%s", programs, path)) < 0 ||
+        (!value_of(entries, "GIT_SSH") && set(arena, entries, arena_printf(arena, "GIT_SSH=%s/ssh", programs)) < 0))
+        return -1;
+    const char *hosts = policy->ssh.known_hosts;
+    return set(arena, entries, arena_printf(arena, "CORDON_KNOWN_HOSTS=%s", hosts ? hosts : ""));
+}
+
 static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
 {
     struct arena *arena = policy->arena;
@@ -117,6 +141,8 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
     }
     if (policy->scratch && (set(arena, out, arena_printf(arena, "HOME=%s/home", policy->scratch)) < 0 ||
                             set(arena, out, arena_printf(arena, "TMPDIR=%s/tmp", policy->scratch)) < 0))
+        return -1;
+    if (lead_to_ssh(policy, out) < 0)
         return -1;
     EACH(entry, policy->env)
         if (set(arena, out, *entry) < 0)

@@ -95,6 +95,9 @@ struct policy {
     string_list homes;
     string_list env; /* "K=V" for the command, which the user's own settings beat. */
     struct caches caches;
+    struct {
+        const char *programs, *known_hosts;
+    } ssh;               /* A directory to lead PATH, and the workspace's host keys; or NULL. */
     string_list sockets; /* The host's Unix sockets that stay open. */
     LIST_OF(const struct rule *) rules;
     LIST_OF(const struct rule *) patterns;

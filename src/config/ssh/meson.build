@@ -1,1 +1,1 @@
-sources += files('ssh.c')
+sources += files('includes.c', 'launchers.c', 'ssh.c')

@@ -1,8 +1,99 @@
-/* What ssh needs in a sandbox. */
+/*
+ * What ssh needs to work while the keys stay hidden. Its files are in $XDG_STATE_HOME/cordon/ssh-1/, where the number
+ * is the format's version. Where they cannot be made, ssh runs as it is: that costs convenience, and no protection.
+ */
 #include "config/ssh/ssh.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "config/builder.h"
+#include "config/places.h"
+
+/* ssh's configuration, the shell or PATH would take these for more than a name. */
+static bool is_plain(const char *path)
+{
+    return path && !strpbrk(path, "\"'`\\$%:*?[\n\r");
+}
+
+static const char *system_config(void)
+{
+    static const char *const paths[] = { "/etc/ssh/ssh_config", "/usr/etc/ssh/ssh_config" };
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (access(paths[i], R_OK) == 0)
+            return paths[i];
+    return NULL;
+}
+
+/* ssh goes by the account, not by $HOME. An account that /etc/passwd lacks comes from a directory service. */
+static const char *users_directory(struct builder *builder)
+{
+    const char *home = places_account_home(builder->arena);
+    struct resolved where;
+
+    if (!home && builder->policy->homes.count)
+        home = builder->policy->homes.items[0];
+    const char *path = home && *home == '/' ? arena_printf(builder->arena, "%s/.ssh", home) : NULL;
+    return path && resolve_path(builder->arena, "/", path, &where) == 0 ? where.path : NULL;
+}
+
+/* Commands run what is there, so it must be a place that they can read and never write. */
+static const char *find_store(struct builder *builder)
+{
+    const char *path = places_state_file(builder->arena, "ssh-1");
+    struct resolved where;
+
+    if (!path || resolve_path(builder->arena, "/", path, &where) < 0 || builder_planted_link(builder, &where))
+        return NULL;
+    struct verdict verdict = policy_decide(builder->policy, where.path);
+    return verdict.level == LEVEL_READ && !rule_is_system(verdict.rule) ? where.path : NULL;
+}
+
+/* Commands can write the file, but not its directory, so it is never a link. */
+static int add_known_hosts(struct builder *builder, const char *store, const char *directory)
+{
+    struct policy *policy = builder->policy;
+    const char *path = ssh_stored_name(builder->arena, store, "hosts", policy->workspace);
+    char users[PATH_MAX];
+
+    if (!path)
+        return error_no_memory(builder->err);
+    /* Where the user's file is hidden, nothing could tell which hosts it knows. */
+    if (path_join(users, directory, "known_hosts") < 0 || policy_decide(policy, users).level == LEVEL_WRITE ||
+        policy_users_denial(policy, users))
+        return 0;
+    bool is_writable = policy->mode == MODE_WORKSPACE_WRITE && !policy_users_denial(policy, path);
+    if ((is_writable && ssh_store(path, "", 0600) < 0) || file_type_at(AT_FDCWD, path) != FILE_REGULAR)
+        return 0;
+    policy->ssh.known_hosts = path;
+    return is_writable ? builder_add(builder, &(struct resolved){ .path = path, .type = FILE_REGULAR },
+                                     (struct rule){ .level = LEVEL_WRITE, .source = "ssh host keys" })
+                       : 0;
+}
 
 int ssh_add(struct builder *builder)
 {
-    (void)builder;
-    return 0;
+    struct policy *policy = builder->policy;
+    char config[PATH_MAX];
+
+    if (!policy->network || policy->strict || builder->settings->codex.is_helper)
+        return 0;
+    const char *system = system_config();
+    const char *directory = system ? users_directory(builder) : NULL;
+    if (!directory || path_join(config, directory, "config") < 0)
+        return 0;
+    if (ssh_show_includes(builder, config, directory) < 0)
+        return -1;
+
+    const char *store = find_store(builder);
+    if (!is_plain(store) || !is_plain(directory))
+        return 0;
+    const char *first = ssh_copy_config(builder, store, config, directory);
+    const char *second = ssh_copy_config(builder, store, system, "/etc/ssh");
+    const char *settings = first && second ? arena_printf(builder->arena, "%s%s", first, second) : NULL;
+    policy->ssh.programs = settings ? ssh_make_launchers(builder->arena, store, settings, directory) : NULL;
+    return policy->ssh.programs ? add_known_hosts(builder, store, directory) : 0;
 }

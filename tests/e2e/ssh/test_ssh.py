@@ -1,0 +1,92 @@
+"""ssh, scp and git against a real sshd."""
+import pytest
+
+from support.world import HIDDEN
+
+from pi.harness import Setup
+
+from .remote import Remote
+
+ON = ("--net", "on")
+ACCEPT = "ssh -o StrictHostKeyChecking=accept-new remote true"
+one_way = [pytest.mark.unprivileged, pytest.mark.backends("namespaces")]
+
+
+def once(test):
+    return one_way[0](one_way[1](test))
+
+
+def refused(result, why="Host key verification failed"):
+    return result.code == 255 and why in result.err
+
+
+def test_a_new_host_is_accepted_and_git_pushes_while_the_key_stays_hidden(box):
+    remote = Remote(box)
+    origin = remote.repository()
+    assert refused(box.run("ssh remote true", *ON))
+    assert box.run(ACCEPT, *ON).code == 0 and not (remote.keys / "known_hosts").exists()
+    result = box.run("git push -q -u origin main; ssh -TG remote", *ON)
+    assert "connectionattempts 3\n" in result.ok() and "hashknownhosts yes\n" in result.out and result.err == ""
+    assert box.host(f"git -C {origin} log --format=%s") == "first\n"
+    box.denies(["cat", remote.key], *ON, says=HIDDEN)
+
+
+@once
+def test_an_accepted_key_is_for_its_workspace_and_is_checked(box):
+    remote = Remote(box)
+    box.run(ACCEPT, *ON).ok()
+    box.run("ssh remote true", *ON, "--mode", "read-only").ok()
+    assert refused(box.run("ssh remote true", *ON, cwd=box.mkdir(box.home / "other")))
+    remote.host_key.unlink()
+    remote.new_key(remote.host_key)
+    assert refused(box.run(ACCEPT, *ON), "HAS CHANGED")
+
+
+@once
+@pytest.mark.parametrize("whose", ["user", "system"])
+def test_an_accepted_key_never_overrides_a_known_one(box, whose):
+    remote = Remote(box)
+    box.run(ACCEPT, *ON).ok()
+    known = remote.keys / "known_hosts" if whose == "user" else remote.stage / "ssh/ssh_known_hosts"
+    known.write_text(remote.entry(remote.new_key(box.outside / "true-key")))
+    assert refused(box.run(ACCEPT, *ON), "HAS CHANGED")
+
+
+@once
+def test_the_users_hosts_and_settings_work_with_scp_and_a_jump_host(box):
+    remote = Remote(box)
+    box.write(remote.keys / "known_hosts", remote.entry(remote.host_key))
+    box.write(remote.keys / "parts/shared", "ControlMaster auto\nControlPath ~/.ssh/master\n")
+    result = box.run(f"scp -q remote:$O/file copy; ssh -J remote -o BatchMode=yes -p {remote.port} 127.0.0.1 echo hi", *ON)
+    assert (result.ok(), result.err, box.read("copy")) == ("hi\n", "", "original\n")
+
+
+@once
+def test_an_include_shows_no_key_and_nothing_that_the_user_hides(box):
+    remote = Remote(box)
+    part = remote.keys / "parts/remote"
+    box.write(remote.keys / "config", "Include parts/* id_ed25519 config\n")
+    box.run(["cat", part], *ON).ok()
+    box.denies(["cat", remote.key], *ON, says=HIDDEN)
+    box.denies(["cat", part], *ON, "--hide", part.parent, says=HIDDEN)
+    box.denies(["cat", part], says=HIDDEN)
+
+
+@pytest.mark.one_user
+def test_the_programs_cannot_be_changed_and_cost_nothing_with_the_network_off(box):
+    store = box.root / "state/cordon/ssh-1"
+    assert box.run("echo $PATH ${GIT_SSH-unset}").ok() == f"{box.env['PATH']} unset\n" and not store.exists()
+    program = box.run("command -v ssh", *ON).ok().strip()
+    hosts = box.run('echo "$CORDON_KNOWN_HOSTS"', *ON).ok().strip()
+    box.watched.append(store)
+    box.denies(f"echo >>{program}", *ON)
+    box.denies(f"ln -sf $O/file {hosts}", *ON)
+
+
+@pytest.mark.unprivileged
+def test_pi_pushes(world):
+    remote = Remote(world)
+    origin = remote.repository()
+    pi = Setup(world).start()
+    assert pi.works(ACCEPT) and pi.works("git push -q origin main") and not pi.works(f"cat {remote.key}")
+    assert world.host(f"git -C {origin} log --format=%s") == "first\n" and not (remote.keys / "known_hosts").exists()
