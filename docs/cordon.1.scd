@@ -163,7 +163,16 @@ An option's value follows it as the next word, or after *=*.
 	With *off* (the default), the command reaches only its own servers on the
 	loopback address. With *on*, it has the host's network and the socket in
 	*SSH_AUTH_SOCK*, unless that is in a writable tree and has been renamed or
-	linked since its agent made it.
+	linked since its agent made it. *PATH* and *GIT_SSH* then lead to an *ssh*
+	that records new host keys for the workspace rather than in _~/.ssh_, and
+	the files that _~/.ssh/config_ includes can be read.
+
+*--agent* *claude*|*codex*|*pi*
+	The command is this agent. It can read its own login and write its
+	transcripts and other state, and the network is on unless it is set off.
+	Its settings stay guards, and instruction files such as _AGENTS.md_ become
+	guards in the working directory and above it. The agent's own sandbox
+	cannot start inside. Not with *--strict* or *danger-full-access*.
 
 *--allow-socket* _path_
 	Allow connecting to one of the host's Unix sockets, or to all in a directory.

@@ -5,16 +5,21 @@
  */
 #include "config/access/access.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/store.h"
 #include "base/text.h"
 #include "config/builder.h"
+#include "config/places.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
+/* Shell snapshots are left out: an unconfined agent that is running beside this one would execute them. */
 static const struct profile {
     const char *name, *directory, *variable;
     const char *const *state;
@@ -22,13 +27,13 @@ static const struct profile {
     const char *const *logins; /* Besides the one that every run hides. */
 } profiles[] = {
     { "claude", ".claude", "CLAUDE_CONFIG_DIR",
-      NAMES(".credentials.json*", ".oauth_refresh.lock", "history.jsonl*", "projects", "sessions", "session-env",
-            "shell-snapshots", "file-history", "todos", "tasks", "plans", "paste-cache", "image-cache", "debug",
-            "statsig", "telemetry", "stats-cache.json*"),
+      NAMES(".credentials.json*", ".oauth_refresh.lock", "history.jsonl*", "projects", "sessions", "file-history",
+            "todos", "tasks", "plans", "paste-cache", "image-cache", "debug", "statsig", "telemetry",
+            "stats-cache.json*"),
       "projects/*/memory", NAMES(".claude.json", "backups") },
     { "codex", ".codex", "CODEX_HOME",
-      NAMES("auth.json", "history.jsonl", "session_index.jsonl", "sessions", "archived_sessions", "shell_snapshots",
-            "log", "tmp", "*.sqlite", "*.sqlite-*", "*-locks", "installation_id", "version.json"),
+      NAMES("auth.json", "history.jsonl", "session_index.jsonl", "sessions", "archived_sessions", "log", "*.sqlite",
+            "*.sqlite-*", "*-locks", "installation_id", "version.json"),
       NULL, NAMES(".credentials.json") },
     /* Pi runs a key in auth.json that starts with "!", so that file is a setting. */
     { "pi", ".pi/agent", "PI_CODING_AGENT_DIR", NAMES("sessions", "*.lock", "pi-debug.log"), NULL,
@@ -48,12 +53,29 @@ static const struct profile *find(const char *name)
     return NULL;
 }
 
+/* A provider may cancel the old token when it issues a new one, which Pi could then not save. */
+static int warn_of_renewal(struct arena *arena, struct settings *settings, const struct profile *pi)
+{
+    enum { MAX_BYTES = 1 << 20 };
+    const char *moved = getenv(pi->variable);
+    const char *path =
+        moved && *moved ? arena_printf(arena, "%s/auth.json", moved) : places_expand(arena, "~/.pi/agent/auth.json");
+    char *logins;
+
+    if (!path || fd_load(arena, AT_FDCWD, path, MAX_BYTES, &logins) < 0 || !strstr(logins, "\"oauth\""))
+        return 0;
+    return string_list_add(arena, &settings->warnings,
+                           "Pi's auth.json can name commands and stays read-only, so a subscription that Pi renews "
+                           "in this run needs a new login outside; an API key avoids that");
+}
+
 int agent_profile_settle(struct arena *arena, struct settings *settings, struct cordon_error *err)
 {
-    (void)arena;
+    const struct profile *profile = find(settings->agent);
+
     if (!settings->agent)
         return 0;
-    if (!find(settings->agent))
+    if (!profile)
         return error_set(err, CORDON_E_USAGE, "--agent %s is not known; give claude, codex or pi", settings->agent);
     if (settings->strict)
         return error_set(err, CORDON_E_USAGE, "--agent needs the home directory, which %s%s hides; drop one of them",
@@ -64,7 +86,7 @@ int agent_profile_settle(struct arena *arena, struct settings *settings, struct 
                          "--agent cannot guard the agent's settings in danger-full-access; choose another mode");
     if (settings->network == NETWORK_DEFAULT)
         settings->network = NETWORK_ON;
-    return 0;
+    return text_equal(profile->name, "pi") && warn_of_renewal(arena, settings, profile) < 0 ? error_no_memory(err) : 0;
 }
 
 bool agent_profile_owns(const struct settings *settings, const char *variable)
