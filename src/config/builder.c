@@ -285,6 +285,18 @@ int builder_blame(struct builder *builder, const struct rule_setting *setting)
     return -1;
 }
 
+const struct rule *builder_users_objection(const struct policy *policy, const char *path)
+{
+    const struct rule *denial = policy_users_denial(policy, path);
+    const struct rule *nearest = NULL;
+
+    EACH(rule, policy->rules)
+        if ((*rule)->origin == ORIGIN_USER && !(*rule)->pattern && !(*rule)->unhides &&
+            path_within(path, (*rule)->path) && (!nearest || path_within((*rule)->path, nearest->path)))
+            nearest = *rule;
+    return denial ? denial : nearest && nearest->level != LEVEL_WRITE ? nearest : NULL;
+}
+
 bool builder_is_plantable(const struct builder *builder, const char *path)
 {
     EACH(tree, builder->plantable)

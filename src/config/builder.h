@@ -42,6 +42,9 @@ int builder_note_way(struct builder *builder, const struct resolved *where, cons
 /* Makes the error name the file that has this setting, and returns -1. */
 int builder_blame(struct builder *builder, const struct rule_setting *setting);
 
+/* The user's rule against writing there, which a built-in rule would beat by being more specific; or NULL. */
+const struct rule *builder_users_objection(const struct policy *policy, const char *path);
+
 bool builder_is_plantable(const struct builder *builder, const char *path);
 /* The first symlink on the way that a confined command could have made, or NULL. */
 const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where);

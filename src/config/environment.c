@@ -115,7 +115,7 @@ static const char *value_of(const string_list *entries, const char *name)
 }
 
 /* GIT_SSH outlasts a shell that sets PATH anew, and yields to git's other ways of naming a program. */
-static int lead_to_ssh(const struct policy *policy, string_list *entries)
+static int lead_to_ssh(const struct settings *settings, const struct policy *policy, string_list *entries)
 {
     struct arena *arena = policy->arena;
     const char *programs = policy->ssh.programs;
@@ -123,8 +123,9 @@ static int lead_to_ssh(const struct policy *policy, string_list *entries)
 
     if (!path)
         return 0;
+    bool sets_git = !value_of(entries, "GIT_SSH") && !is_users_choice(settings, "GIT_SSH", "GIT_SSH");
     if (set(arena, entries, arena_printf(arena, "PATH=%s:%s", programs, path)) < 0 ||
-        (!value_of(entries, "GIT_SSH") && set(arena, entries, arena_printf(arena, "GIT_SSH=%s/ssh", programs)) < 0))
+        (sets_git && set(arena, entries, arena_printf(arena, "GIT_SSH=%s/ssh", programs)) < 0))
         return -1;
     const char *hosts = policy->ssh.known_hosts;
     return set(arena, entries, arena_printf(arena, "CORDON_KNOWN_HOSTS=%s", hosts ? hosts : ""));
@@ -142,7 +143,7 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
     if (policy->scratch && (set(arena, out, arena_printf(arena, "HOME=%s/home", policy->scratch)) < 0 ||
                             set(arena, out, arena_printf(arena, "TMPDIR=%s/tmp", policy->scratch)) < 0))
         return -1;
-    if (lead_to_ssh(policy, out) < 0)
+    if (lead_to_ssh(settings, policy, out) < 0)
         return -1;
     EACH(entry, policy->env)
         if (set(arena, out, *entry) < 0)

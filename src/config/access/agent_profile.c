@@ -1,6 +1,6 @@
 /*
  * What a whole agent needs. Its directory stays a guard, and only the state that is listed here is opened, so a
- * setting that a later version adds is safe. The rules are patterns: those follow no symlink that the agent has left,
+ * setting that a later version adds is safe. The rules are patterns: those follow no symlink,
  * and have no mount that would stop a file from being replaced.
  */
 #include "config/access/access.h"
@@ -23,11 +23,11 @@
 static const struct profile {
     const char *name, *directory, *variable;
     const char *const *state;
-    const char *kept;          /* Instructions among the state. */
+    const char *kept; /* Instructions among the state. No link can stand in for a match of the pattern above. */
     const char *const *logins; /* Besides the one that every run hides. */
 } profiles[] = {
     { "claude", ".claude", "CLAUDE_CONFIG_DIR",
-      NAMES(".credentials.json*", ".oauth_refresh.lock", "history.jsonl*", "projects", "sessions", "file-history",
+      NAMES(".credentials.json*", ".oauth_refresh.lock", "history.jsonl*", "projects/*", "sessions", "file-history",
             "todos", "tasks", "plans", "paste-cache", "image-cache", "debug", "statsig", "telemetry",
             "stats-cache.json*"),
       "projects/*/memory", NAMES(".claude.json", "backups") },
@@ -115,8 +115,10 @@ static int add_pattern(struct builder *builder, const struct resolved *directory
                          .source = is_state ? "the agent's state" : "guard" };
     char path[PATH_MAX];
 
-    if (is_state && (path_join(path, directory->path, pattern) < 0 || policy_users_denial(builder->policy, path)))
+    if (is_state && (path_join(path, directory->path, pattern) < 0 || builder_users_objection(builder->policy, path)))
         return 0;
+    if (is_state && builder->is_for_run && strchr(pattern, '/') && store_make_parents(path) < 0)
+        return error_from_errno(builder->err, CORDON_E_PATH, "cannot make the directory for %s", path);
     return builder_add(builder, directory, rule);
 }
 
@@ -133,7 +135,7 @@ static int open_state(struct builder *builder, const struct profile *profile)
     const struct link *link = builder_escaping_link(builder, &where);
     if (link)
         return builder_refuse_link(builder, link, &where, "the agent's directory");
-    if (where.type != FILE_DIRECTORY &&
+    if (where.type != FILE_DIRECTORY && builder->is_for_run &&
         (store_make_parents(where.path) < 0 || (mkdir(where.path, 0700) < 0 && errno != EEXIST)))
         return error_from_errno(builder->err, CORDON_E_PATH, "cannot make the agent's directory %s", where.path);
     where.type = FILE_DIRECTORY;

@@ -49,19 +49,6 @@ static enum caches_setting setting_in_force(const struct settings *settings)
     return is_exact ? CACHES_OFF : CACHES_PRIVATE;
 }
 
-/* A built-in rule would beat the user's by being more specific. */
-static const struct rule *users_objection(const struct policy *policy, const char *path)
-{
-    const struct rule *denial = policy_users_denial(policy, path);
-    const struct rule *nearest = NULL;
-
-    EACH(rule, policy->rules)
-        if ((*rule)->origin == ORIGIN_USER && !(*rule)->pattern && !(*rule)->unhides &&
-            path_within(path, (*rule)->path) && (!nearest || path_within((*rule)->path, nearest->path)))
-            nearest = *rule;
-    return denial ? denial : nearest && nearest->level != LEVEL_WRITE ? nearest : NULL;
-}
-
 static bool find_shared(struct builder *builder, const struct shared_path *shared, struct resolved *out)
 {
     const string_list *homes = &builder->policy->homes;
@@ -95,8 +82,8 @@ static int add_shared(struct builder *builder)
         if (!find_shared(builder, &shared_paths[i], &where))
             continue;
         struct verdict now = policy_decide(builder->policy, where.path);
-        if (now.level == LEVEL_READ && now.rule->kind == RULE_PLAIN && !users_objection(builder->policy, where.path) &&
-            builder_add(builder, &where, rule) < 0)
+        if (now.level == LEVEL_READ && now.rule->kind == RULE_PLAIN &&
+            !builder_users_objection(builder->policy, where.path) && builder_add(builder, &where, rule) < 0)
             return -1;
     }
     return 0;
@@ -166,7 +153,7 @@ static const char *find_private(struct builder *builder, struct resolved *store)
     const char *entry = caches_entry(builder->arena, store->path, caches_owner(builder->policy));
     const char *files = entry ? arena_printf(builder->arena, "%s/" CACHES_FILES, entry) : NULL;
     const struct link *link = builder_planted_link(builder, store);
-    const struct rule *objection = files ? users_objection(builder->policy, files) : NULL;
+    const struct rule *objection = files ? builder_users_objection(builder->policy, files) : NULL;
 
     if (!files)
         (void)error_no_memory(builder->err);
@@ -196,13 +183,13 @@ static int add_for_checkout(struct builder *builder, const char *store)
     own.path = arena_printf(builder->arena, "%s/caches", own.path);
     if (!files || !own.path)
         return error_no_memory(builder->err);
-    if (users_objection(builder->policy, own.path))
+    if (builder_users_objection(builder->policy, own.path))
         return 0;
     if (builder->is_for_run && caches_make_files(own.path) < 0)
         return error_from_errno(builder->err, CORDON_E_CACHES, "cannot make %s", own.path);
     caches->own = own.path;
     if (caches_read_owner(entry, owner) == 0 && text_equal(owner, builder->settings->checkout_root) &&
-        file_type_at(AT_FDCWD, files) == FILE_DIRECTORY && !users_objection(builder->policy, files))
+        file_type_at(AT_FDCWD, files) == FILE_DIRECTORY && !builder_users_objection(builder->policy, files))
         caches->inherited = files;
     return 0;
 }

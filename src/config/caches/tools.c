@@ -239,6 +239,7 @@ static const struct tool tools[] = {
     { "GOMODCACHE", "go/pkg/mod", "go/pkg/mod", prepare_go_modules },
     { "MAVEN_OPTS", ".m2/repository", "maven", prepare_maven },
     { "CCACHE_DIR", ".ccache", "ccache", prepare_ccache },
+    { "CHROME_CONFIG_HOME", ".config/chromium", "chromium", NULL }, /* Even a throw-away profile goes there. */
     { "GOCACHE", NULL, "xdg/go-build", NULL },
     { "PIP_CACHE_DIR", NULL, "xdg/pip", NULL },
     { "UV_CACHE_DIR", NULL, "xdg/uv", NULL },

@@ -65,8 +65,9 @@ static int add_known_hosts(struct builder *builder, const char *store, const cha
     if (path_join(users, directory, "known_hosts") < 0 || policy_decide(policy, users).level == LEVEL_WRITE ||
         policy_users_denial(policy, users))
         return 0;
-    bool is_writable = policy->mode == MODE_WORKSPACE_WRITE && !policy_users_denial(policy, path);
-    if ((is_writable && ssh_store(path, "", 0600) < 0) || file_type_at(AT_FDCWD, path) != FILE_REGULAR)
+    bool is_writable = policy->mode == MODE_WORKSPACE_WRITE && !builder_users_objection(policy, path);
+    if ((is_writable && builder->is_for_run && ssh_store(path, "", 0600) < 0) ||
+        file_type_at(AT_FDCWD, path) != FILE_REGULAR)
         return 0;
     policy->ssh.known_hosts = path;
     return is_writable ? builder_add(builder, &(struct resolved){ .path = path, .type = FILE_REGULAR },
@@ -91,6 +92,8 @@ int ssh_add(struct builder *builder)
     const char *store = find_store(builder);
     if (!is_plain(store) || !is_plain(directory))
         return 0;
+    if (!builder->is_for_run)
+        return add_known_hosts(builder, store, directory);
     const char *first = ssh_copy_config(builder, store, config, directory);
     const char *second = ssh_copy_config(builder, store, system, "/etc/ssh");
     const char *settings = first && second ? arena_printf(builder->arena, "%s%s", first, second) : NULL;

@@ -1,5 +1,7 @@
 """Large programs that do unusual things, with the default settings."""
+import errno
 import glob
+import socket
 
 import pytest
 
@@ -9,15 +11,22 @@ pytestmark = pytest.mark.unprivileged  # Neither Chromium's own sandbox nor Post
 
 # It looks no name up, and calls no service.
 CHROMIUM = ("chromium --headless --disable-gpu --no-first-run --disable-background-networking --disable-sync "
-            "--disable-component-update --host-resolver-rules='MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'")
+            "--disable-component-update --host-resolver-rules='MAP * ~NOTFOUND'")
 NO_BUSES = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
 
 
 def test_chromium_runs_a_pages_script(box):
     hosts.need_program("chromium")
     box.write("page.html", "<body><script>document.body.textContent = 6 * 7</script>")
-    result = box.run(f"{CHROMIUM} --dump-dom page.html", env=NO_BUSES)
-    assert "<body>42" in result.ok()
+    # No option stops it from probing for a route to a public IPv6 address.
+    no_ipv6 = hosts.Fault("socket", errno.EAFNOSUPPORT).when(0, int(socket.AF_INET6))
+    how = {"env": NO_BUSES, "under": hosts.failing(box, no_ipv6)}
+    result = box.run(f"{CHROMIUM} --dump-dom page.html", **how)
+    if box.backend == "landlock":  # Its own sandbox has to write /proc/self/uid_map.
+        assert result.code != 0 and "try using --no-sandbox" in result.err
+        result = box.run(f"{CHROMIUM} --no-sandbox --dump-dom page.html", **how)
+    assert "<body>42" in result.ok() and not (box.home / ".config").exists()
+    assert [denial for denial in result.denials if denial["op"] == "connect"] == []
 
 
 def test_gdb_stops_at_a_breakpoint_and_attaches(box):
@@ -32,7 +41,7 @@ def test_gdb_stops_at_a_breakpoint_and_attaches(box):
         }""")
     output = box.run("""cc -g a.c; gdb -nx -batch -ex 'break inner' -ex run -ex bt -ex continue ./a.out
         mkfifo ready; ./a.out wait >ready & read <ready
-        gdb -nx -batch -p $! -ex bt -ex 'frame function main' -ex 'set var count = 7' -ex 'print count' -ex kill""").ok()
+        gdb -nx -batch -p $! -ex bt -ex 'frame function main' -ex 'print count = 7' -ex kill""").ok()
     assert "#0  inner (n=41)" in output and "exited normally" in output
     assert "in main (count=2" in output and "$1 = 7" in output
 

@@ -9,11 +9,10 @@ from .remote import Remote
 
 ON = ("--net", "on")
 ACCEPT = "ssh -o StrictHostKeyChecking=accept-new remote true"
-one_way = [pytest.mark.unprivileged, pytest.mark.backends("namespaces")]
 
 
 def once(test):
-    return one_way[0](one_way[1](test))
+    return pytest.mark.unprivileged(pytest.mark.backends("namespaces")(test))
 
 
 def refused(result, why="Host key verification failed"):
@@ -57,7 +56,8 @@ def test_the_users_hosts_and_settings_work_with_scp_and_a_jump_host(box):
     remote = Remote(box)
     box.write(remote.keys / "known_hosts", remote.entry(remote.host_key))
     box.write(remote.keys / "parts/shared", "ControlMaster auto\nControlPath ~/.ssh/master\n")
-    result = box.run(f"scp -q remote:$O/file copy; ssh -J remote -o BatchMode=yes -p {remote.port} 127.0.0.1 echo hi", *ON)
+    jump = f"ssh -J remote -o BatchMode=yes -p {remote.port} 127.0.0.1 echo hi"
+    result = box.run(f"scp -q remote:$O/file copy; {jump}", *ON)
     assert (result.ok(), result.err, box.read("copy")) == ("hi\n", "", "original\n")
 
 

@@ -113,5 +113,6 @@ def test_codex_works_with_its_login_and_keeps_its_settings(box):
 
     assert "bwrap: No permissions" in start("workspace-write")[0] and not (box.ws / "made").exists()
     output, key = start("danger-full-access")
-    assert "config.toml: " in output and (key, box.read("made"), config.read_text()) == ("Bearer its-own", "made\n", before)
+    assert "config.toml: " in output and config.read_text() == before
+    assert (key, box.read("made")) == ("Bearer its-own", "made\n")
     assert list(box.home.glob(".codex/sessions/**/*.jsonl"))

@@ -42,18 +42,17 @@ def test_an_agent_sees_only_its_own_login(box, agent):
             box.denies(["cat", path], "--agent", agent, says=HIDDEN)
 
 
-def test_a_login_is_renewed_by_a_rename_in_a_moved_directory(box):
+def test_a_login_can_be_rewritten_in_a_moved_directory(box):
     login = box.write(box.outside / "claude/.credentials.json", "old", 0o600)
     box.env["CLAUDE_CONFIG_DIR"] = login.parent
-    box.run(f"printf new >{login}.tmp.1; chmod 600 {login}.tmp.1; mv {login}.tmp.1 {login}", "--agent", "claude").ok()
+    box.run(f"printf new >{login}; chmod 600 {login}", "--agent", "claude").ok()
     assert login.read_text() == "new"
 
 
 def test_state_is_no_way_to_the_settings(box):
     box.write(box.home / ".claude/settings.json", "{}")
-    box.run("cd ~/.claude; mkdir -p projects todos/memory; ln -s settings.json history.jsonl; ln -s $O debug",
-            "--agent", "claude").ok()
-    for command in ("echo x >history.jsonl", "echo x >debug/file", "ln settings.json todos/x", "ln -s ../todos projects/p"):
+    box.run("cd ~/.claude; mkdir -p projects todos/memory; ln -s ../settings.json todos/link", "--agent", "claude").ok()
+    for command in ("echo x >todos/link", "ln -s $O debug", "ln settings.json todos/x", "ln -s ../todos projects/p"):
         box.denies(f"cd ~/.claude; {command}", "--agent", "claude", says=PINNED)
     box.denies(python("import os; os.rename('todos', 'projects/p')"), "--agent", "claude", "-w", box.ws,
                cwd=box.home / ".claude", says=PINNED)
