@@ -29,12 +29,17 @@ static int open_parent(const char *path)
     return dir_make_path(parent, &made);
 }
 
-bool caches_link(const struct policy *policy, const char *from, const char *to)
+static bool make_link(const char *target, int parent_fd, const char *path)
+{
+    return parent_fd >= 0 && symlinkat(target, parent_fd, path_basename(path)) == 0;
+}
+
+void caches_link(const struct policy *policy, const char *from, const char *to)
 {
     if (!caches_can_read(policy, from) || file_type_at(AT_FDCWD, to) != FILE_ABSENT)
-        return false;
+        return;
     AUTO_CLOSE int parent = open_parent(to);
-    return parent >= 0 && symlinkat(from, parent, path_basename(to)) == 0;
+    make_link(from, parent, to);
 }
 
 /* The policy has judged the path, so it must be the file's true one. */
@@ -50,7 +55,7 @@ static int open_regular(const char *path, size_t *size)
     return open(fd_numbered_name(link, "/proc/self/fd/", (unsigned)handle, ""), O_RDONLY | O_CLOEXEC);
 }
 
-void caches_copy(const struct policy *policy, const char *from, const char *to)
+bool caches_copy(const struct policy *policy, const char *from, const char *to)
 {
     char name[FD_NAME_BYTES];
     size_t size = 0;
@@ -58,12 +63,14 @@ void caches_copy(const struct policy *policy, const char *from, const char *to)
     AUTO_CLOSE int parent = source < 0 ? -1 : open_parent(to);
 
     if (parent < 0)
-        return;
+        return false;
     unlinkat(parent, fd_numbered_name(name, ".cordon-new-", (unsigned)getpid(), ""), 0);
     AUTO_CLOSE int copy = openat(parent, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
-    if (copy >= 0 &&
-        (sendfile(copy, source, NULL, size) != (ssize_t)size || renameat(parent, name, parent, path_basename(to)) < 0))
-        unlinkat(parent, name, 0);
+    if (copy >= 0 && sendfile(copy, source, NULL, size) == (ssize_t)size &&
+        renameat(parent, name, parent, path_basename(to)) == 0)
+        return true;
+    unlinkat(parent, name, 0);
+    return false;
 }
 
 bool caches_has_stamp(const char *path, const char *text)
@@ -82,6 +89,5 @@ void caches_set_stamp(const char *path, const char *text)
     if (parent < 0)
         return;
     unlinkat(parent, path_basename(path), 0);
-    if (symlinkat(text, parent, path_basename(path)) < 0)
-        return; /* The next command links again. */
+    make_link(text, parent, path);
 }

@@ -8,10 +8,10 @@
 
 bool caches_can_read(const struct policy *policy, const char *path);
 
-/* Makes `to` a symlink to `from`, if that exists and `to` does not. Returns whether it did. */
-bool caches_link(const struct policy *policy, const char *from, const char *to);
-/* For a file that its tool rewrites. */
-void caches_copy(const struct policy *policy, const char *from, const char *to);
+/* Makes `to` a symlink to `from`, if that exists and `to` does not. */
+void caches_link(const struct policy *policy, const char *from, const char *to);
+/* For a file that its tool rewrites. Returns whether it made the copy. */
+bool caches_copy(const struct policy *policy, const char *from, const char *to);
 
 /* A stamp is a line of text, which says what has been linked. */
 bool caches_has_stamp(const char *path, const char *text);

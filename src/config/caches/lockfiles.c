@@ -41,23 +41,22 @@ static uint64_t changed_ns(int dir_fd, const char *path)
     return fstatat(dir_fd, path, &status, 0) < 0 ? 0 : nanoseconds(status.st_mtim);
 }
 
-static bool link_beneath(const struct linking *linking, const char *name)
+static void link_beneath(const struct linking *linking, const char *name)
+{
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+
+    if (path_join(from, linking->from, name) == 0 && path_join(to, linking->to, name) == 0)
+        caches_link(linking->policy, from, to);
+}
+
+static bool copy_beneath(const struct linking *linking, const char *name, bool replaces)
 {
     char from[PATH_MAX];
     char to[PATH_MAX];
 
     return path_join(from, linking->from, name) == 0 && path_join(to, linking->to, name) == 0 &&
-           caches_link(linking->policy, from, to);
-}
-
-static void copy_beneath(const struct linking *linking, const char *name, bool replaces)
-{
-    char from[PATH_MAX];
-    char to[PATH_MAX];
-
-    if (path_join(from, linking->from, name) == 0 && path_join(to, linking->to, name) == 0 &&
-        (replaces || file_type_at(AT_FDCWD, to) == FILE_ABSENT))
-        caches_copy(linking->policy, from, to);
+           (replaces || file_type_at(AT_FDCWD, to) == FILE_ABSENT) && caches_copy(linking->policy, from, to);
 }
 
 /* Reads `prefix`, a word made of `allowed` and a closing quote. Returns what follows, or NULL. */
@@ -134,6 +133,7 @@ static void add_index_name(struct text *out, const char *crate)
             out->bytes[i] += 'a' - 'A';
 }
 
+/* Copies, since the host expires crates, and cargo would download through a link that was left dangling. */
 static void link_crate(const struct linking *linking, const char *registry, const char *crate, const char *version)
 {
     AUTO_TEXT struct text archive = { 0 };
@@ -144,7 +144,7 @@ static void link_crate(const struct linking *linking, const char *registry, cons
     text_printf(&config, "registry/index/%s/config.json", registry);
     text_printf(&index, "registry/index/%s/.cache/", registry);
     add_index_name(&index, crate);
-    if (archive.failed || index.failed || config.failed || !link_beneath(linking, archive.bytes))
+    if (archive.failed || index.failed || config.failed || !copy_beneath(linking, archive.bytes, false))
         return;
     copy_beneath(linking, index.bytes, true); /* An older one may not know this version. */
     copy_beneath(linking, config.bytes, false);

@@ -103,10 +103,11 @@ class TestAsOneUser:
         world.run("true").ok()
         assert os.listdir(world.outside) == ["file"]
 
-    def test_a_checkout_has_its_own_and_reads_the_workspaces(self, box):
+    @pytest.mark.parametrize("kind", ["auto", "copy", "worktree"])
+    def test_a_checkout_has_its_own_and_reads_the_workspaces(self, box, kind):
         box.repository()
         box.run(f"{WRITE}; mkdir {CACHE}/puppeteer; echo program > {CACHE}/puppeteer/browser").ok()
-        box.cordon("checkout", "new", "a").ok()
+        box.cordon("checkout", "new", "a", "--kind", kind).ok()
         inside = ["--checkout", "a"]
         assert box.run(f"cat {CACHE}/puppeteer/browser; {WRITE.replace('kept', 'other')}", *inside).ok() == "program\n"
         assert box.run(f"{READ}; ! echo poison > {CACHE}/puppeteer/browser", *inside).ok() == "other\n"

@@ -112,6 +112,7 @@ def test_cargo(box, registry, cargo):
 
     cargo_project(box, "first", "second")
     assert denied_writes(build(box, "cargo fetch; ! cat $CARGO_HOME/credentials.toml", "--net", "on")) == []
+    shutil.rmtree(box.home / "rust/registry")
     result = build(box, "cargo run --offline")
     assert (result.out, result.denials) == ("firstsecond", [])
     assert [path.split("/")[2] for path in registry.requests if "download" in path] == ["first", "second"]
