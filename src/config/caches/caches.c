@@ -194,6 +194,20 @@ static int add_for_checkout(struct builder *builder, const char *store)
     return 0;
 }
 
+/* The first run makes directories that earlier rules found absent. */
+static void note_made(const struct policy *policy, struct resolved *store)
+{
+    EACH(entry, policy->rules) {
+        struct rule *rule = (struct rule *)*entry;
+        if (rule->type == FILE_ABSENT && path_within(store->path, rule->path)) {
+            rule->type = FILE_DIRECTORY;
+            rule->missing = 0;
+        }
+    }
+    store->type = FILE_DIRECTORY;
+    store->missing = 0;
+}
+
 static int add_private(struct builder *builder, struct resolved *store)
 {
     struct caches *caches = &builder->policy->caches;
@@ -202,7 +216,7 @@ static int add_private(struct builder *builder, struct resolved *store)
         return add_for_checkout(builder, store->path);
     caches->own = find_private(builder, store);
     if (caches->own)
-        *store = (struct resolved){ .path = store->path, .type = FILE_DIRECTORY, .links = store->links };
+        note_made(builder->policy, store);
     /* Without caches a command only has less, so the default is no reason to refuse it. */
     else if (builder->settings->caches == CACHES_PRIVATE || builder->err->code == CORDON_E_MEMORY)
         return -1;

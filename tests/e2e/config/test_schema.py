@@ -29,6 +29,7 @@ VALUES = {
     "limits": ([{}], [None, [], "1G", {"other": 1}]),
     **dict.fromkeys(["limits.memory", "limits.file-size"], ([1 << 30, "1G", "900m"], [None, 0, "0", "1T", 1.5, "G"])),
     **dict.fromkeys(["limits.processes", "limits.cpu"], ([100, "100"], [None, 0, -1, "1K", 1.5, ""])),
+    "caches": (["private", "shared", "off"], [None, "", "on", False]),
     "network": (["on", "off", True, False], [None, "ON", 1, 0, "true"]),
     "env": ([{}, [], {"A": ""}, ["A", "B=", "C=d=e"]], [None, "A", {"A": 1}, {"": "a"}, {"A=": "a"}, [""], ["=a"]]),
     "backend": (["auto", "namespaces", "landlock", "seatbelt", "windows", "runner"], [None, "none", "", 0]),

@@ -138,6 +138,7 @@ def test_the_log_shows_trust_given_and_taken(world):
 def test_a_confined_command_cannot_trust(box, state):
     box.env["XDG_STATE_HOME"] = box.mkdir(box.outside / "state" if state == "elsewhere" else "state")
     project_file(box, WIDER)
+    box.plan()  # It makes the caches, which are no change of the command's.
     box.denies([box.program, "trust"])
     assert not is_in_force(box)
 
@@ -145,6 +146,7 @@ def test_a_confined_command_cannot_trust(box, state):
 def test_a_confined_command_cannot_revoke(box):
     box.env["XDG_STATE_HOME"] = box.mkdir("state")
     project_file(box, WIDER, trusted=True)
+    box.plan()
     box.denies([box.program, "trust", "--revoke"])
     assert is_in_force(box)
 
