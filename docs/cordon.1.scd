@@ -470,6 +470,9 @@ A step of the set-up
 
 # FILES
 
+_$XDG_STATE_HOME/cordon/ssh-1/_
+	The launchers for *ssh*, and the host keys accepted in each workspace.
+
 _$XDG_CONFIG_HOME/cordon/config.json_, _.cordon.json_
 	See *cordon-config*(5).
 

@@ -122,6 +122,18 @@ static int add_pattern(struct builder *builder, const struct resolved *directory
     return builder_add(builder, directory, rule);
 }
 
+/* Pi makes this file when it starts, and gives up if it cannot. */
+static int make_empty_login(struct builder *builder, const char *directory)
+{
+    char path[PATH_MAX];
+    AUTO_CLOSE int fd =
+        path_join(path, directory, "auth.json") < 0 ? -1 : open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    if (fd < 0 ? errno == EEXIST : fd_write_all(fd, "{}", 2) == 0)
+        return 0;
+    return error_from_errno(builder->err, CORDON_E_PATH, "cannot make auth.json in %s", directory);
+}
+
 static int open_state(struct builder *builder, const struct profile *profile)
 {
     const char *moved = getenv(profile->variable);
@@ -138,6 +150,8 @@ static int open_state(struct builder *builder, const struct profile *profile)
     if (where.type != FILE_DIRECTORY && builder->is_for_run &&
         (store_make_parents(where.path) < 0 || (mkdir(where.path, 0700) < 0 && errno != EEXIST)))
         return error_from_errno(builder->err, CORDON_E_PATH, "cannot make the agent's directory %s", where.path);
+    if (builder->is_for_run && text_equal(profile->name, "pi") && make_empty_login(builder, where.path) < 0)
+        return -1;
     where.type = FILE_DIRECTORY;
     where.missing = 0;
     for (const char *const *pattern = profile->state; *pattern; pattern++)

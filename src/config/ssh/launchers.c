@@ -23,23 +23,27 @@ static const char launcher[] = "name=${0##*/} IFS=:\n"
 /*
  * ssh accepts a key that any of its files has. So the workspace's file, which commands write, is only ever read for a
  * host of which the user's files know nothing. The arguments are the host as typed, its name in those files, its port.
+ * ssh has yet to put that name in lower case and make it canonical.
  */
-static const char is_new_host[] = "[ -n \"$CORDON_KNOWN_HOSTS\" ] || exit 1\n"
-                                  "set -f\n"
-                                  "options=$(ssh -F \"$own/.settings\" -T -G -- \"$1\") || exit 1\n"
-                                  "name=$2\n"
-                                  "[ \"$3\" = 22 ] || name=\"[$2]:$3\"\n"
-                                  "printf '%s\\n' \"$options\" | while read -r option files; do\n"
-                                  "    [ \"$option\" != knownhostscommand ] || exit 1\n"
-                                  "    [ \"$option\" = globalknownhostsfile ] || continue\n"
-                                  "    for file in \"$keys/known_hosts\" \"$keys/known_hosts2\" $files; do\n"
-                                  "        [ -e \"$file\" ] || continue\n"
-                                  "        for spelling in \"$name\" \"$2\"; do\n"
-                                  "            ssh-keygen -F \"$spelling\" -f \"$file\" >/dev/null 2>&1\n"
-                                  "            [ $? = 1 ] || exit 1\n"
-                                  "        done\n"
-                                  "    done\n"
-                                  "done\n";
+static const char is_new_host[] =
+    "[ -n \"$CORDON_KNOWN_HOSTS\" ] || exit 1\n"
+    "set -f\n"
+    "options=$(ssh -F \"$own/.settings\" -T -G -- \"$1\") || exit 1\n"
+    "names=$(printf '%s' \"$2\" | tr A-Z a-z) || exit 1\n"
+    "printf '%s\\n' \"$options\" | while read -r option value; do\n"
+    "    [ \"$option\" != knownhostscommand ] || exit 1\n"
+    "    [ \"$option\" != hostname ] || [ \"$value\" = \"$names\" ] || names=\"$names $value\"\n"
+    "    [ \"$option\" = globalknownhostsfile ] || continue\n"
+    "    for file in \"$keys/known_hosts\" \"$keys/known_hosts2\" $value; do\n"
+    "        [ -e \"$file\" ] || continue\n"
+    "        for name in $names; do\n"
+    "            for spelling in \"$name\" \"[$name]:$3\"; do\n"
+    "                ssh-keygen -F \"$spelling\" -f \"$file\" >/dev/null 2>&1\n"
+    "                [ $? = 1 ] || exit 1\n"
+    "            done\n"
+    "        done\n"
+    "    done\n"
+    "done\n";
 
 /* The first value wins. Shared connections and updated keys would each be written to ~/.ssh, and the first is fatal. */
 #define CONFIG                                                                                                         \

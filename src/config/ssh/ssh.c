@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -40,13 +41,40 @@ static const char *users_directory(struct builder *builder)
     return path && resolve_path(builder->arena, "/", path, &where) == 0 ? where.path : NULL;
 }
 
+/* Under sudo, root's directories would stand in the way of the user's own cordon. */
+static bool is_ours(const struct resolved *where)
+{
+    char existing[PATH_MAX];
+    struct stat status;
+
+    path_copy(existing, where->path);
+    for (size_t i = 0; i < where->missing; i++)
+        path_pop(existing);
+    return !text_equal(existing, "/") && stat(existing, &status) == 0 && status.st_uid == geteuid();
+}
+
+/* Where one of the user's files is hidden, nothing could tell which hosts it knows. */
+static bool hides_known_hosts(const struct policy *policy, const char *directory)
+{
+    static const char *const names[] = { "known_hosts", "known_hosts2" };
+    struct resolved where;
+    char path[PATH_MAX];
+
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (path_join(path, directory, names[i]) < 0 || resolve_path(policy->arena, "/", path, &where) < 0 ||
+            (where.type == FILE_REGULAR && policy_decide(policy, where.path).level == LEVEL_HIDE))
+            return true;
+    return false;
+}
+
 /* Commands run what is there, so it must be a place that they can read and never write. */
 static const char *find_store(struct builder *builder)
 {
     const char *path = places_state_file(builder->arena, "ssh-1");
     struct resolved where;
 
-    if (!path || resolve_path(builder->arena, "/", path, &where) < 0 || builder_planted_link(builder, &where))
+    if (!path || resolve_path(builder->arena, "/", path, &where) < 0 || builder_planted_link(builder, &where) ||
+        !is_ours(&where))
         return NULL;
     struct verdict verdict = policy_decide(builder->policy, where.path);
     return verdict.level == LEVEL_READ && !rule_is_system(verdict.rule) ? where.path : NULL;
@@ -61,9 +89,8 @@ static int add_known_hosts(struct builder *builder, const char *store, const cha
 
     if (!path)
         return error_no_memory(builder->err);
-    /* Where the user's file is hidden, nothing could tell which hosts it knows. */
     if (path_join(users, directory, "known_hosts") < 0 || policy_decide(policy, users).level == LEVEL_WRITE ||
-        policy_users_denial(policy, users))
+        policy_users_denial(policy, users) || hides_known_hosts(policy, directory))
         return 0;
     bool is_writable = policy->mode == MODE_WORKSPACE_WRITE && !builder_users_objection(policy, path);
     if ((is_writable && builder->is_for_run && ssh_store(path, "", 0600) < 0) ||

@@ -46,6 +46,7 @@ def test_gdb_stops_at_a_breakpoint_and_attaches(box):
     assert "in main (count=2" in output and "$1 = 7" in output
 
 
+@pytest.mark.backends("landlock")  # There the supervisor judges its sockets.
 def test_postgresql_answers_on_its_socket_and_on_loopback(box):
     directories = glob.glob("/usr/lib/postgresql/*/bin")
     path = ":".join([*directories[-1:], box.env["PATH"]])

@@ -52,6 +52,18 @@ def test_an_accepted_key_never_overrides_a_known_one(box, whose):
 
 
 @once
+def test_a_known_host_stays_known_in_capitals_and_in_a_hidden_file(box):
+    remote = Remote(box)
+    query = "ssh -TG {} | grep userknownhostsfile"
+    known = box.write(remote.keys / "known_hosts", "git.example.test " + box.read(f"{remote.host_key}.pub"))
+    box.host(["ssh-keygen", "-H", "-f", known])
+    assert "ssh-1" in box.run(query.format("New.example.test"), *ON).ok()
+    assert "ssh-1" not in box.run(query.format("Git.example.test"), *ON).ok()
+    known.rename(remote.keys / "known_hosts2")
+    assert "ssh-1" not in box.run(query.format("git.example.test"), *ON).ok()
+
+
+@once
 def test_the_users_hosts_and_settings_work_with_scp_and_a_jump_host(box):
     remote = Remote(box)
     box.write(remote.keys / "known_hosts", remote.entry(remote.host_key))

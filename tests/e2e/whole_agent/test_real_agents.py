@@ -45,13 +45,9 @@ def test_claude_code_works_resumes_and_keeps_its_settings(box):
 
 
 @pytest.mark.backends("landlock")
-def test_pi_works_with_its_login_and_keeps_its_settings(box):
+def test_pi_works_from_its_first_start_and_keeps_its_settings(box):
     setup = Setup(box)
     setup.write_settings(packages=[])
-    catalogue = setup.model.catalogue()
-    del catalogue["providers"]["mock"]["apiKey"]
-    setup.save(setup.agent_dir / "models.json", catalogue)
-    setup.save(setup.agent_dir / "auth.json", {"mock": {"type": "api_key", "key": "x"}})
     argv = [*agents.pi(box.toolbox), "--provider", "mock", "--model", "agent", "-p", "Go."]
     child, model = box.spawn(box.argv(argv, "--agent", "pi")), Agent(setup.model)
     assert model.works("echo made >made") and not model.works("echo {} >~/.pi/agent/settings.json")
