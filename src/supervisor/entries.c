@@ -163,6 +163,11 @@ long handle_mkdir(struct call *call)
 
 long handle_mknod(struct call *call)
 {
+    mode_t type = (mode_t)call_value(call, 0) & S_IFMT;
+
+    /* The kernel refuses any other type before it looks at the path. */
+    if (type && !S_ISREG(type) && !S_ISCHR(type) && !S_ISBLK(type) && !S_ISFIFO(type) && !S_ISSOCK(type))
+        return REPLY_CONTINUE;
     return create(
         call, ENTRY_CREATE,
         (struct deed){ DEED(mknodat, 0, 0, (long)call_value(call, 0), (long)call_value(call, 1)), .creates = true }, 0);
