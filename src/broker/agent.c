@@ -56,6 +56,7 @@ int agent_configure(struct agent *agent, const struct settings *options, const s
     struct family *family = agent->family;
     struct settings same_workspace = *options;
 
+    agent_end_background_jobs(agent, false);
     same_workspace.workspace = family->settings.workspace;
     if (family_load(family, &same_workspace, extra, err) < 0) {
         family->failure = *err;
@@ -91,6 +92,7 @@ void agent_close(struct agent *agent)
     }
     while (agent->tasks)
         task_abandon(agent->tasks);
+    sessions_end(agent);
     grants_end(agent);
     ledger_free(&agent->ledger);
     for (struct agent **link = agent->parent ? &agent->parent->first_child : NULL; link && *link;
@@ -124,6 +126,21 @@ static void for_all_beneath(struct agent *agent, void (*act)(struct agent *agent
     act(agent);
     for (struct agent *child = agent->first_child; child; child = child->next_sibling)
         for_all_beneath(child, act);
+}
+
+static void evict_tenants(struct agent *agent)
+{
+    tenants_evict(&agent->tenants, false);
+}
+
+static void evict_tenants_with_grants(struct agent *agent)
+{
+    tenants_evict(&agent->tenants, true);
+}
+
+void agent_end_background_jobs(struct agent *agent, bool only_with_grants)
+{
+    for_all_beneath(top_of(agent), only_with_grants ? evict_tenants_with_grants : evict_tenants);
 }
 
 static bool awaits_review(const struct task *task)
@@ -175,6 +192,7 @@ static bool has_more_than_the_mode(const struct task *task)
 static void narrow(struct agent *agent)
 {
     agent_cancel_tasks(agent, has_more_than_the_mode);
+    evict_tenants(agent);
     grants_end(agent);
 }
 

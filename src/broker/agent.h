@@ -19,6 +19,7 @@ struct family {
     rule_settings refused;    /* What the user will not be asked about again. */
     struct dialogue dialogue; /* The top-level agent's: a child's instructions are not the user's. */
     loss_set losses_told;
+    bool lacks_sessions;
 };
 
 struct agent {
@@ -30,6 +31,8 @@ struct agent {
     struct task *tasks;
     struct directory_grant *grants;
     struct watcher grant_timer;
+    struct agents_session *session;
+    struct tenants tenants; /* Those with grants are marked. */
 };
 
 static inline const struct settings *agent_config(const struct agent *agent)
@@ -48,6 +51,12 @@ void agent_notify(const struct agent *agent, const char *format, ...) PRINTF_LIK
 void agent_audit(const struct agent *agent, struct audit_entry entry);
 /* Cancels the agent's tasks that `applies` picks. */
 void agent_cancel_tasks(struct agent *agent, bool (*applies)(const struct task *task));
+/* Due when the family's rules may have narrowed, since a background job has those that it started with. */
+void agent_end_background_jobs(struct agent *agent, bool only_with_grants);
+
+/* sessions.c */
+int sessions_enter(struct agent *agent, struct settings *settings, struct cordon_error *err);
+void sessions_end(struct agent *agent);
 
 /* family.c. Calls that are under way may hold the earlier settings, which stay in the arena. */
 int family_load(struct family *family, const struct settings *options, const struct extra_config *extra,

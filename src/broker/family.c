@@ -20,16 +20,9 @@ static int anchor(struct family *family, struct settings *settings, struct cordo
         settings->workspace =
             shells && *shells == '/' && realpath(shells, resolved) && text_equal(resolved, cwd) ? shells : cwd;
     settings->workspace = places_anchor(&family->arena, cwd, settings->workspace);
-
-    const char *base = arena_strdup(&family->arena, cwd);
-
-    EACH(rule, settings->rules)
-        rule->base = rule->base ? rule->base : base;
-    EACH(socket, settings->allow_sockets)
-        socket->base = socket->base ? socket->base : base;
-    EACH(device, settings->allow_devices)
-        device->base = device->base ? device->base : base;
-    return base && settings->workspace ? 0 : error_no_memory(err);
+    return settings->workspace && settings_anchor(&family->arena, settings, arena_strdup(&family->arena, cwd)) == 0
+               ? 0
+               : error_no_memory(err);
 }
 
 static int load(struct family *family, const struct settings *options, const struct extra_config *extra,

@@ -54,6 +54,7 @@ static bool has_grants(const struct task *task)
 void grants_end(struct agent *agent)
 {
     agent_cancel_tasks(agent, has_grants);
+    tenants_evict(&agent->tenants, true);
     drop_from(&agent->grants);
     loop_remove(&agent->grant_timer);
 }

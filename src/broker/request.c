@@ -109,6 +109,8 @@ static int remember(struct task *task, const struct request_outcome *outcome, co
     struct family *family = task->agent->family;
 
     if (!outcome->allows) {
+        /* The path is denied to this agent already. An edit may take more, and a parent or a grant may have had it. */
+        agent_end_background_jobs(task->agent, !outcome->edits && !task->agent->parent);
         struct rule_setting refusal = { wanted_by(task), .text = arena_strdup(&family->arena, task->attempt.target) };
         if (!refusal.text || rule_settings_add(&family->arena, &family->refused, refusal) < 0)
             return -1;

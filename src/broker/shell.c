@@ -61,6 +61,10 @@ static void on_bash_ended(struct task *task, const struct run_log *log)
     if (!task->text.length && !log->code && !task->is_cancelled)
         text_add(&task->text, "(no output)");
     record_denials(task, log);
+    if (log->lingers)
+        json_object_set_new(task->result, "background", json_true());
+    if (log->lingers && task->has_grants)
+        task_note(task, "what this command left running will end when its grant does");
     conclude(task, log);
 }
 
@@ -69,6 +73,7 @@ void shell_run_bash(struct task *task)
     task_launch(task,
                 &(struct launch_order){ .command.shell_string = value_string_at(task->attempt.arguments, "command"),
                                         .timeout_ms = timeout_of(task),
+                                        .joins_session = true,
                                         .ended = on_bash_ended });
 }
 
@@ -84,5 +89,6 @@ void shell_run_piped(struct task *task)
     for (size_t i = 0; i < json_array_size(words); i++)
         argv[i] = (char *)value_string(json_array_get(words, i));
     task->streams = true;
-    task_launch(task, &(struct launch_order){ { .argv = argv }, timeout_of(task), true, .ended = conclude });
+    task_launch(task, &(struct launch_order){
+                          { .argv = argv }, timeout_of(task), true, .ended = conclude, .joins_session = true });
 }

@@ -268,6 +268,10 @@ static int make_settings(struct task *task, const struct launch_order *order, st
          (add_variables(&task->arena, task->inherited, &inherited) < 0 || !LIST_ADD(&task->arena, inherited))))
         return error_no_memory(err);
     out->inherited_env = (char **)inherited.items;
+    /* An approval is for one call, so it leaves no server behind and has none of the others' within reach. */
+    if (order->joins_session && !task->is_escalated && !out->checkout && sessions_enter(task->agent, out, err) < 0)
+        return -1;
+    out->may_linger = out->session.holder && !order->is_long_lived;
     return 0;
 }
 
@@ -288,7 +292,10 @@ void task_launch(struct task *task, const struct launch_order *order)
     task->ended = order->ended;
     task->is_outside_sandbox = order->run;
     task->has_grants = !order->is_long_lived && !order->run && task->agent->grants;
-    if (make_settings(task, order, &settings, &err) < 0 || job_start(host->loop, &request, &task->job, &err) < 0)
+    int result = make_settings(task, order, &settings, &err);
+    request.tenants = result == 0 && settings.may_linger ? &task->agent->tenants : NULL;
+    request.is_marked = task->has_grants;
+    if (result < 0 || job_start(host->loop, &request, &task->job, &err) < 0)
         task_fail(task, &err);
 }
 

@@ -82,6 +82,7 @@ struct launch_order {
     int64_t timeout_ms;
     bool is_long_lived; /* It has input, and no grants. */
     void (*ended)(struct task *task, const struct run_log *log);
+    bool joins_session;
     job_runner *run; /* In place of a sandbox. Its log is empty. */
 };
 void task_launch(struct task *task, const struct launch_order *order);

@@ -41,6 +41,9 @@ static const struct subcommand_entry {
       "say whether an access is allowed (exit 0) or denied (exit 1)", CHECK_EXAMPLE },
     { "plan", FOR_PLAN, -1, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
       PLAN_EXAMPLE },
+    { "session", FOR_SESSION, 2, cli_session, "cordon session start|list|stop [NAME] [OPTIONS]",
+      "keep a sandbox in which background jobs outlive their command",
+      "  cordon session start dev                     then `cordon run --session dev -c 'npm start &'`\n" },
     { "checkout", FOR_CHECKOUT, -1, cli_checkout, "cordon checkout new|list|path|diff|apply|undo|discard [NAME]",
       "keep a private copy of the workspace, review it and bring it home", CHECKOUT_EXAMPLES },
     { "try", FOR_TRY, -1, cli_try, "cordon try [OPTIONS] -- COMMAND [ARG...]",
@@ -167,23 +170,16 @@ static int dispatch(const struct subcommand_entry *subcommand, char **arguments)
 {
     AUTO_ARENA struct arena arena = { 0 };
     struct invocation invocation = { .arena = &arena };
-    string_list copy = { 0 }; /* The parser reorders it, and ps shows the original. */
-    struct cordon_error err;
-    int result = 0;
 
-    for (; *arguments && result == 0; arguments++)
-        result = string_list_add(&arena, &copy, *arguments);
-    if (result < 0 || !LIST_ADD(&arena, copy)) {
-        (void)error_no_memory(&err);
-        return cli_fail(&err);
-    }
-    options_parse((char **)copy.items, subcommand->id, &invocation);
+    options_parse(arguments, subcommand->id, &invocation);
     if (invocation.help)
         return print_help(subcommand);
     for (int i = 0; !invocation.mistake.code && invocation.operands[i]; i++)
         if (i == subcommand->max_operands)
             error_format(&invocation.mistake, CORDON_E_USAGE, 0, "'%s' is one word too many; write `%s`",
                          invocation.operands[i], subcommand->usage);
+    if (invocation.session && !invocation.mistake.code)
+        cli_adopt_session(&invocation, subcommand->id);
     /* `run` puts its mistakes in the report too, and `checkout` in its JSON. */
     if (invocation.mistake.code && subcommand->id != FOR_RUN && subcommand->id != FOR_CHECKOUT)
         return cli_fail(&invocation.mistake);

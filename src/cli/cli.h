@@ -9,6 +9,7 @@ enum { EXIT_CORDON_FAILED = 125, EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127
 int cli_run(struct invocation *invocation);
 int cli_check(struct invocation *invocation);
 int cli_plan(struct invocation *invocation);
+int cli_session(struct invocation *invocation);
 int cli_checkout(struct invocation *invocation);
 int cli_try(struct invocation *invocation);
 int cli_caches(struct invocation *invocation);
@@ -35,6 +36,9 @@ int cli_checkout_job(struct arena *arena, const struct settings *settings, const
 int cli_check_command(const struct invocation *invocation, struct cordon_error *err);
 /* If the loaded settings name a checkout, moves this process there. */
 int cli_enter_checkout(struct settings *settings, struct cordon_error *err);
+
+/* Puts the options of --session's start beneath the invocation's own. A failure becomes its mistake. */
+void cli_adopt_session(struct invocation *invocation, enum subcommand subcommand);
 
 /* Layers the configuration beneath the options, and prints its warnings. */
 int cli_load_config(struct arena *arena, struct settings *settings, struct cordon_error *err);

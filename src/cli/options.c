@@ -135,14 +135,13 @@ static int set_network(struct invocation *invocation, const struct option *optio
     return 0;
 }
 
-static int set_timeout(struct invocation *invocation, const struct option *option, const char *value,
+static int set_seconds(struct invocation *invocation, const struct option *option, const char *value,
                        struct cordon_error *err)
 {
     char *end;
     double seconds = strtod(value, &end);
 
-    if (*end || value[strspn(value, "0123456789.")] ||
-        !settings_parse_seconds(seconds, &invocation->settings.timeout_ms))
+    if (*end || value[strspn(value, "0123456789.")] || !settings_parse_seconds(seconds, field(invocation, option)))
         return refuse_value(option, value, "a number of seconds above 0, such as 30 or 0.5", err);
     return 0;
 }
@@ -194,11 +193,12 @@ static int set_count(struct invocation *invocation, const struct option *option,
 #define SETTING(name) offsetof(struct invocation, settings.name)
 
 /* `check` and `plan` take every option of `run`, so that a command line can be asked about as it stands. */
-enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN | FOR_TRY, POLICY = ONE_RUN | FOR_SERVER, ALL = INT_MAX };
+enum { ONE_RUN = FOR_RUN | FOR_CHECK | FOR_PLAN | FOR_TRY, POLICY = ONE_RUN | FOR_SERVER | FOR_SESSION, ALL = INT_MAX };
+enum { EACH_RUN = ONE_RUN | FOR_JOINING, EACH_POLICY = POLICY | FOR_JOINING };
 
 /* clang-format off */
 static const struct option options[] = {
-    { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN | FOR_TRY, "run STRING with bash -c (sh where there is no bash)" },
+    { "-c", "STRING", set_text, OWN(shell_string), FOR_RUN | FOR_TRY | FOR_JOINING, "run STRING with bash -c (sh where there is no bash)" },
     { "--mode", "MODE", set_mode, 0, POLICY, "workspace-write (default), read-only or danger-full-access" },
     { "--workspace", "DIR", set_text, SETTING(workspace), POLICY | FOR_INIT | FOR_TRUST | FOR_SETUP | FOR_CHECKOUT | FOR_CACHES, "the project (default: the working directory); also -w" },
     { "--write", "PATH", add_rule, LEVEL_WRITE, POLICY, "allow writing; repeatable, and takes * ? [a-z] **" },
@@ -211,26 +211,28 @@ static const struct option options[] = {
     { "--allow-device", "PATH|gpu", add_socket, SETTING(allow_devices), POLICY, "allow a device, or those of the graphics cards" },
     { "--caches", "private|shared|off", set_caches, 0, POLICY, "package and build caches (default: the workspace's own)" },
     { "--agent", "claude|codex|pi", set_text, SETTING(agent), ONE_RUN, "the command is this agent: give it its login, its state and the network" },
-    { "--env", "NAME[=VALUE]", add_variable, SETTING(env), POLICY, "set a variable, or keep the caller's" },
-    { "--unset-env", "PATTERN", add_variable, SETTING(unset_env), POLICY, "remove the variables whose names match" },
-    { "--clear-env", NULL, set_flag, SETTING(clear_env), POLICY, "remove every variable that --env does not name" },
-    { "--timeout", "SECONDS", set_timeout, 0, POLICY, "end the command after this long, with status 124" },
-    { "--limit", "NAME=VALUE", set_limit, 0, POLICY, "limit memory, file-size (both with K, M, G), processes or cpu (seconds)" },
+    { "--env", "NAME[=VALUE]", add_variable, SETTING(env), EACH_POLICY, "set a variable, or keep the caller's" },
+    { "--unset-env", "PATTERN", add_variable, SETTING(unset_env), EACH_POLICY, "remove the variables whose names match" },
+    { "--clear-env", NULL, set_flag, SETTING(clear_env), EACH_POLICY, "remove every variable that --env does not name" },
+    { "--timeout", "SECONDS", set_seconds, SETTING(timeout_ms), EACH_POLICY, "end the command after this long, with status 124" },
+    { "--limit", "NAME=VALUE", set_limit, 0, EACH_POLICY, "limit memory, file-size (both with K, M, G), processes or cpu (seconds)" },
     { "--backend", "NAME", set_backend, 0, POLICY, "auto (default), namespaces or landlock" },
     { "--best-effort", NULL, set_flag, SETTING(best_effort), POLICY, "run even if a rule cannot be enforced" },
-    { "--require", NULL, set_flag, SETTING(require), POLICY, "refuse to run if any protection is missing" },
+    { "--require", NULL, set_flag, SETTING(require), EACH_POLICY, "refuse to run if any protection is missing" },
     { "--no-proc", NULL, set_flag, SETTING(no_proc), POLICY, "keep the host's /proc" },
     { "--no-supervisor", NULL, set_flag, SETTING(no_supervisor), POLICY, "trap no calls, and so report no denials" },
-    { "--watch-reads", NULL, set_flag, SETTING(watch_reads), POLICY, "report denied reads too (slower)" },
+    { "--watch-reads", NULL, set_flag, SETTING(watch_reads), EACH_POLICY, "report denied reads too (slower)" },
     { "--ask", NULL, set_flag, SETTING(ask), ONE_RUN, "pause at a denial and ask on the terminal" },
     { "--ask-command", "PROGRAM", set_text, SETTING(ask_command), ONE_RUN, "pause at a denial and ask PROGRAM; exit 0 allows" },
-    { "--report", "FILE", set_text, SETTING(report_path), ONE_RUN, "write events to FILE as JSON Lines" },
-    { "--report-fd", "N", set_report_fd, 0, ONE_RUN, "write them to descriptor N" },
-    { "--report-errors", NULL, set_flag, SETTING(errors_to_report), ONE_RUN, "put set-up errors in the report alone" },
-    { "--lifeline-fd", "N", set_lifeline_fd, 0, ONE_RUN, "end the command when the pipe or socket N ends" },
+    { "--report", "FILE", set_text, SETTING(report_path), EACH_RUN, "write events to FILE as JSON Lines" },
+    { "--report-fd", "N", set_report_fd, 0, EACH_RUN, "write them to descriptor N" },
+    { "--report-errors", NULL, set_flag, SETTING(errors_to_report), EACH_RUN, "put set-up errors in the report alone" },
+    { "--lifeline-fd", "N", set_lifeline_fd, 0, EACH_RUN, "end the command when the pipe or socket N ends" },
     { "--config", "FILE", set_config, SETTING(config_path), POLICY | FOR_CHECKOUT, "read FILE in place of the usual configuration" },
     { "--no-config", NULL, set_flag, SETTING(no_config), POLICY | FOR_CHECKOUT, "read no configuration" },
-    { "--checkout", "NAME", set_text, SETTING(checkout), POLICY & ~FOR_TRY, "work on this private copy of the workspace" },
+    { "--checkout", "NAME", set_text, SETTING(checkout), POLICY & ~(FOR_TRY | FOR_SESSION), "work on this private copy of the workspace" },
+    { "--session", "NAME", set_text, OWN(session), EACH_RUN & ~FOR_TRY, "run in this session, with its rules" },
+    { "--idle", "SECONDS", set_seconds, OWN(idle_ms), FOR_SESSION, "start: end it when no command has run for this long (default: 3600)" },
     { "--kind", "KIND", set_kind, 0, FOR_CHECKOUT | FOR_TRY, "of a new checkout: auto (default), overlay, fuse, copy or worktree" },
     { "--name-status", NULL, set_flag, OWN(name_status), FOR_CHECKOUT, "diff: list the changed files" },
     { "--commit", "MESSAGE", set_text, OWN(message), FOR_CHECKOUT, "apply: also make one commit of the changes" },
@@ -242,8 +244,8 @@ static const struct option options[] = {
     { "--remove", NULL, set_flag, OWN(remove), FOR_SETUP, "take cordon out again, and put back what it replaced" },
     { "--yes", NULL, set_flag, OWN(yes), FOR_SETUP, "replace another sandbox without asking" },
     { "--last", "N", set_count, OWN(last), FOR_LOG, "show only the latest N decisions" },
-    { "--quiet", NULL, set_flag, SETTING(quiet), POLICY, "print nothing but errors" },
-    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG | FOR_CHECKOUT | FOR_CACHES, "print JSON" },
+    { "--quiet", NULL, set_flag, SETTING(quiet), EACH_POLICY, "print nothing but errors" },
+    { "--json", NULL, set_flag, OWN(json), FOR_CHECK | FOR_PLAN | FOR_DOCTOR | FOR_LOG | FOR_CHECKOUT | FOR_CACHES | FOR_SESSION | FOR_JOINING, "print JSON" },
     { "--help", NULL, set_flag, OWN(help), ALL, "print this help; also -h" },
 };
 /* clang-format on */
@@ -279,6 +281,8 @@ static int parse_one(char ***arguments, enum subcommand subcommand, struct invoc
     const struct option *option = find(name, subcommand, err);
     if (!option)
         return -1;
+    if (!(option->subcommands & FOR_JOINING) && !invocation->sessions_option)
+        invocation->sessions_option = option->name;
     if (!option->value_name && equals)
         return error_set(err, CORDON_E_USAGE, "%s takes no value; drop the `=`", name);
     if (!option->value_name || equals)
@@ -301,10 +305,19 @@ static int check_together(const struct settings *settings, struct cordon_error *
 
 void options_parse(char **arguments, enum subcommand subcommand, struct invocation *invocation)
 {
+    static char *none[] = { NULL };
     struct cordon_error later;
-    char **operands = arguments; /* Moved to the front, where options may stand between them. */
-    size_t count = 0;
+    size_t count = 0, total = 0;
 
+    while (arguments[total])
+        total++;
+    char **operands = arena_alloc(invocation->arena, (total + 1) * sizeof *operands);
+    invocation->arguments = arguments;
+    invocation->operands = none;
+    if (!operands) {
+        (void)error_no_memory(&invocation->mistake);
+        return;
+    }
     while (*arguments && !text_equal(*arguments, "--")) {
         struct cordon_error *err = invocation->mistake.code ? &later : &invocation->mistake;
         if ((*arguments)[0] == '-' && (*arguments)[1])
@@ -321,6 +334,12 @@ void options_parse(char **arguments, enum subcommand subcommand, struct invocati
     invocation->operands = operands;
     if (!invocation->mistake.code)
         check_together(&invocation->settings, &invocation->mistake);
+}
+
+bool options_exist(const char *name, enum subcommand subcommand)
+{
+    struct cordon_error ignored;
+    return find(name, subcommand, &ignored);
 }
 
 bool options_describe(size_t number, struct option_description *out)

@@ -20,12 +20,17 @@ enum subcommand {
     FOR_CACHES = 1 << 11,
     FOR_COMPLETIONS = 1 << 12,
     FOR_SESSION = 1 << 13,
+    FOR_JOINING = 1 << 14, /* Marks the options that one command in a session can have. */
 };
 
 struct invocation {
     struct arena *arena;
     struct settings settings;
     const char *shell_string;
+    const char *session;
+    const char *sessions_option; /* The first that only `session start` can give to a command in one. */
+    char **arguments;            /* As they were typed. */
+    int64_t idle_ms;
     bool json;
     bool global, force, revoke;
     bool remove, yes;
@@ -39,6 +44,8 @@ struct invocation {
 };
 
 void options_parse(char **arguments, enum subcommand subcommand, struct invocation *invocation);
+
+bool options_exist(const char *name, enum subcommand subcommand);
 
 struct option_description {
     const char *name, *value_name, *help;

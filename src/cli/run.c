@@ -1,7 +1,9 @@
 /* cordon run: launches the command, watches it, and tells how it went. */
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "cli/ask.h"
 #include "cli/checkout.h"
 #include "cli/cli.h"
@@ -9,12 +11,13 @@
 #include "cli/notice.h"
 #include "cli/summary.h"
 #include "process/report.h"
+#include "process/waiter.h"
 
 enum { EXIT_KILLED = 128 + SIGKILL };
 
 struct run {
     struct settings settings;
-    int report_fd;
+    int report_fd, waiter_fd;
     struct cordon_error report_failure;
     struct terminal terminal;
     struct launch launch;
@@ -68,6 +71,7 @@ static int supervise(void *context, struct cordon_error *err)
         .openings = &launch->sandbox.openings,
         .listener_fd = launch->sandbox.listener_fd,
         .root_fd = launch->sandbox.root_fd,
+        .roster_fd = launch->session.roster_fd,
         .context = run,
         .record = record,
         .ask = run->settings.ask || run->settings.ask_command ? ask : NULL,
@@ -89,6 +93,29 @@ static void suspend(void *context, bool stopping)
 {
     struct run *run = context;
     terminal_suspend(&run->terminal, stopping);
+}
+
+static void tell_waiter(void *context, int signal_number)
+{
+    struct run *run = context;
+    waiter_tell_stopped(run->waiter_fd, signal_number);
+}
+
+/* The report and the caller's streams end with the command, so what its jobs are denied is told to nobody. */
+static void stay_for_jobs(struct run *run)
+{
+    AUTO_CLOSE int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+    fd_close(&run->report_fd);
+    dup2(nothing, STDERR_FILENO);
+    if (run->waiter_fd >= 0) {
+        if (run->settings.has_lifeline_fd)
+            close(run->settings.lifeline_fd);
+        waiter_dismiss(run->waiter_fd, run->outcome.code, run->outcome.interrupted);
+    }
+    if (run->supervisor)
+        supervisor_resume(run->supervisor);
+    watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise }, run->terminal.master);
 }
 
 static void conclude(struct run *run, const struct supervisor_findings *findings)
@@ -114,8 +141,9 @@ static void conclude(struct run *run, const struct supervisor_findings *findings
 static int see_through(struct run *run)
 {
     static const struct supervisor_findings nothing;
-    bool has_terminal = run->terminal.slave >= 0;
-    struct watch_hooks hooks = { run, supervise, has_terminal ? pass_on_resize : NULL, has_terminal ? suspend : NULL };
+    bool has_terminal = run->terminal.real >= 0;
+    struct watch_hooks hooks = { run, supervise, has_terminal ? pass_on_resize : NULL, has_terminal ? suspend : NULL,
+                                 run->waiter_fd >= 0 ? tell_waiter : NULL };
     struct outcome *outcome = &run->outcome;
     struct cordon_error err;
 
@@ -139,6 +167,8 @@ static int see_through(struct run *run)
         outcome->code = fail(run, &err, err.code == CORDON_E_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
     }
     conclude(run, findings);
+    if (outcome->lingers)
+        stay_for_jobs(run);
     return outcome->code;
 }
 
@@ -148,7 +178,17 @@ static int prepare_asking(struct arena *arena, struct run *run, struct cordon_er
 
     if (settings->ask_command)
         return ask_find_program(arena, settings, err);
-    return settings->ask ? terminal_open(arena, &run->terminal, err) : 0;
+    return settings->ask ? terminal_open(arena, true, &run->terminal, err) : 0;
+}
+
+static int enter_session(struct arena *arena, struct run *run, struct cordon_error *err)
+{
+    if (!run->settings.session.holder)
+        return 0;
+    run->settings.may_linger = true;
+    if (terminal_open(arena, false, &run->terminal, err) < 0)
+        return -1;
+    return (run->waiter_fd = waiter_fork(arena, &run->terminal, run->report_fd, err)) < 0 ? -1 : 0;
 }
 
 /* The supervisor's threads may refer to it until the process exits. */
@@ -177,7 +217,8 @@ int cli_enter_checkout(struct settings *settings, struct cordon_error *err)
 static int begin(struct arena *arena, const struct settings *settings, struct cordon_error *err)
 {
     only_run.settings = *settings;
-    only_run.report_fd = only_run.terminal.real = only_run.terminal.slave = -1;
+    only_run.report_fd = only_run.waiter_fd = -1;
+    only_run.terminal.real = only_run.terminal.master = only_run.terminal.slave = -1;
     if (report_open(arena, &only_run.settings, &only_run.report_fd, err) < 0)
         return -1;
     only_run.settings.report_fd = only_run.report_fd;
@@ -195,6 +236,7 @@ static int carry_out(struct arena *arena, const struct command *command)
         .report_fd = only_run.report_fd,
         .terminal_fd = only_run.terminal.slave,
         .relay_fds = only_run.terminal.slave < 0 ? NULL : relay_fds,
+        .waiter_fd = only_run.waiter_fd < 0 ? NULL : &only_run.waiter_fd,
         .private_terminal = only_run.terminal.real_path,
     };
     int status = launch_start(arena, &request, &only_run.launch, &err) < 0 ? fail(&only_run, &err, EXIT_CORDON_FAILED)
@@ -222,7 +264,8 @@ int cli_run(struct invocation *invocation)
     if (begin(arena, &invocation->settings, &err) < 0)
         return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
     if (cli_check_command(invocation, &err) < 0 || cli_load_config(arena, &only_run.settings, &err) < 0 ||
-        cli_enter_checkout(&only_run.settings, &err) < 0 || prepare_asking(arena, &only_run, &err) < 0)
+        cli_enter_checkout(&only_run.settings, &err) < 0 || prepare_asking(arena, &only_run, &err) < 0 ||
+        enter_session(arena, &only_run, &err) < 0)
         return fail(&only_run, &err, EXIT_CORDON_FAILED);
     return carry_out(arena, &command);
 }

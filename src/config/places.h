@@ -4,6 +4,7 @@
 #include "base/arena.h"
 
 #define PLACES_CHECKOUTS "checkouts"
+#define PLACES_SESSIONS "sessions"
 
 /* The home directory of the account, whatever $HOME says. */
 const char *places_account_home(struct arena *arena);

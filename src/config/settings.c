@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "config/places.h"
 
 const char *backend_name(enum backend_id backend)
 {
@@ -107,6 +108,18 @@ int rule_settings_add(struct arena *arena, rule_settings *list, struct rule_sett
 }
 
 /* A list that is full is copied when it next grows. */
+int settings_anchor(struct arena *arena, struct settings *settings, const char *base)
+{
+    rule_settings *lists[] = { &settings->rules, &settings->allow_sockets, &settings->allow_devices };
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        EACH(rule, *lists[i])
+            rule->base = rule->base ? rule->base : base;
+    if (settings->config_path && !(settings->config_path = places_anchor(arena, base, settings->config_path)))
+        return -1;
+    return base ? 0 : -1;
+}
+
 struct settings settings_share(const struct settings *settings)
 {
     struct settings copy = *settings;

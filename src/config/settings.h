@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "config/codex/codex.h"
 #include "config/limits.h"
@@ -63,6 +64,12 @@ struct config_file {
     bool is_trusted;
 };
 
+/* The process that holds a session, and what tells it from a later one with its number. */
+struct session_address {
+    pid_t holder; /* 0 for no session. */
+    uint64_t device, inode;
+};
+
 struct settings {
     enum mode mode;
     const char *workspace;
@@ -70,6 +77,8 @@ struct settings {
     const char *checkout;                           /* The name of one to run in. */
     const char *checkout_directory, *checkout_root; /* Once it is entered: its storage, and what it is a copy of. */
     bool is_on_overlay;
+    struct session_address session;
+    bool may_linger; /* What the command leaves running stays in the session. */
     rule_settings rules;
     bool strict;
     bool no_git_root;
@@ -162,6 +171,9 @@ void settings_waive(struct settings *settings, const struct settings *earlier);
 
 /* Fails only when memory runs out. */
 int rule_settings_add(struct arena *arena, rule_settings *list, struct rule_setting rule);
+
+/* Makes the relative paths of the options start at `base`, which is kept. Fails only when memory runs out. */
+int settings_anchor(struct arena *arena, struct settings *settings, const char *base);
 
 /* A copy whose lists can grow without harm to the original. It shares the strings. */
 struct settings settings_share(const struct settings *settings);

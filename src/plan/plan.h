@@ -97,6 +97,7 @@ struct plan {
     bool deputy_guards;  /* Landlock withholds writing above each protected path, and the deputy works there. */
     bool deputy_reads;   /* The same for reading, so every open is trapped. */
     bool deputy_sockets; /* The kernel cannot judge a socket's address, so the deputy makes those calls. */
+    bool deputy_signals; /* Landlock keeps a session's commands apart, so the deputy signals between them. */
     bool watch_reads;
     bool scratch_on_host;
 

@@ -25,6 +25,7 @@ struct message {
     int value;
     int os_error;
     bool timed_out, aborted;
+    bool lingers;            /* The command has left jobs running. */
     const struct step *step; /* The keeper is a fork, so its constants have the same addresses. */
     size_t failed_mount;
 };

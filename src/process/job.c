@@ -23,7 +23,28 @@ struct job {
     struct outbox unwritten;
     bool input_ends, is_aborted;
     struct run_log log;
+    bool lingers, is_marked;
+    struct job *next_tenant, **tenant_link; /* The latter is NULL while it is in no list. */
 };
+
+static void leave_tenants(struct job *job)
+{
+    if (!job->tenant_link)
+        return;
+    if (job->next_tenant)
+        job->next_tenant->tenant_link = job->tenant_link;
+    *job->tenant_link = job->next_tenant;
+    job->tenant_link = NULL;
+}
+
+static void join_tenants(struct job *job, struct tenants *tenants)
+{
+    job->next_tenant = tenants->first;
+    if (job->next_tenant)
+        job->next_tenant->tenant_link = &job->next_tenant;
+    job->tenant_link = &tenants->first;
+    tenants->first = job;
+}
 
 static void stop_watching(struct watcher *watcher)
 {
@@ -33,6 +54,7 @@ static void stop_watching(struct watcher *watcher)
 
 static void job_free(struct job *job)
 {
+    leave_tenants(job);
     stop_watching(&job->input);
     stop_watching(&job->outputs[0]);
     stop_watching(&job->outputs[1]);
@@ -83,18 +105,42 @@ static void on_input(void *context, short events)
         job->owner.input_drained(job->owner.context);
 }
 
-/* The pipes' ends are not waited for: a command may have passed one to a process outside. */
-static void end(struct job *job)
+static void forget_owner(struct job *job)
 {
-    while (waitpid(job->pid, NULL, 0) < 0 && errno == EINTR) {
-    }
+    job->owner = (struct job_owner){ 0 };
+    job->outputs[0].is_held = job->outputs[1].is_held = NULL;
+}
+
+/* The pipes' ends are not waited for: a command may have passed one to a process outside, or to a background job. */
+static void tell_owner(struct job *job)
+{
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
         for (int pieces = 0; pieces < MAX_PIECES_IN_A_PIPE && read_output(job, stream); pieces++) {
         }
     run_log_close(&job->log);
     if (job->owner.ended)
         job->owner.ended(job->owner.context, &job->log);
+    forget_owner(job);
+}
+
+static void end(struct job *job)
+{
+    while (waitpid(job->pid, NULL, 0) < 0 && errno == EINTR) {
+    }
+    tell_owner(job);
     job_free(job);
+}
+
+/* One that was evicted or aborted meanwhile ends as any other, and its owner hears of that. */
+static void linger(struct job *job)
+{
+    if (!job->tenant_link || job->is_aborted) {
+        job_abort(job);
+        return;
+    }
+    job->lingers = true;
+    tell_owner(job);
+    run_log_free(&job->log);
 }
 
 static void on_report(void *context, short events)
@@ -110,7 +156,9 @@ static void on_report(void *context, short events)
     ssize_t length = recv(job->report.fd, piece, sizeof piece, MSG_DONTWAIT);
     if (length > 0)
         run_log_feed(&job->log, piece, (size_t)length);
-    else if (length == 0 || (errno != EAGAIN && errno != EINTR))
+    if (length > 0 && job->log.lingers)
+        linger(job);
+    else if (length == 0 || (length < 0 && errno != EAGAIN && errno != EINTR))
         end(job);
 }
 
@@ -178,6 +226,7 @@ int job_start(struct loop *loop, const struct job_request *request, struct job *
         return error_no_memory(err);
     *job = (struct job){
         .owner = request->owner,
+        .is_marked = request->is_marked,
         .input = { -1, 0, .ready = on_input, .context = job },
         .outputs = { { -1, POLLIN, request->is_held, .ready = on_stdout, .context = job },
                      { -1, POLLIN, request->is_held, .ready = on_stderr, .context = job } },
@@ -190,6 +239,8 @@ int job_start(struct loop *loop, const struct job_request *request, struct job *
         job_free(job);
         return -1;
     }
+    if (request->tenants)
+        join_tenants(job, request->tenants);
     *out = job;
     return 0;
 }
@@ -220,7 +271,18 @@ void job_abort(struct job *job)
 
 void job_abandon(struct job *job)
 {
-    job->owner = (struct job_owner){ 0 };
-    job->outputs[0].is_held = job->outputs[1].is_held = NULL;
+    forget_owner(job);
     job_abort(job);
+}
+
+void tenants_evict(struct tenants *tenants, bool only_marked)
+{
+    for (struct job *job = tenants->first, *next; job; job = next) {
+        next = job->next_tenant;
+        if (only_marked && !job->is_marked)
+            continue;
+        leave_tenants(job);
+        if (job->lingers)
+            job_abort(job);
+    }
 }

@@ -19,6 +19,13 @@ struct job_owner {
     void (*ended)(void *context, struct run_log *log);
 };
 
+struct job;
+
+/* Jobs that may stay for what their command leaves running. Their owners hear nothing after the command's end. */
+struct tenants {
+    struct job *first;
+};
+
 struct job_request {
     job_runner *run;
     const struct settings *settings; /* Its `cwd` is set. */
@@ -26,9 +33,9 @@ struct job_request {
     bool has_input;
     const bool *is_held; /* While this is true, output is left in its pipes. May be NULL. */
     struct job_owner owner;
+    struct tenants *tenants; /* NULL unless the settings let it linger. */
+    bool is_marked;
 };
-
-struct job;
 
 int job_start(struct loop *loop, const struct job_request *request, struct job **out, struct cordon_error *err);
 
@@ -40,3 +47,5 @@ size_t job_input_waiting(const struct job *job);
 void job_abort(struct job *job);
 /* The same, and the owner hears no more. The job stays in the loop until it has ended. */
 void job_abandon(struct job *job);
+/* Aborts those that linger, and the others once they do; or only the marked ones. They leave the list. */
+void tenants_evict(struct tenants *tenants, bool only_marked);

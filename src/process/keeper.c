@@ -27,7 +27,7 @@ struct keeper {
     pid_t self, command;
     pid_t callers_group;
     int status;
-    bool command_ended, timed_out, aborted;
+    bool command_ended, timed_out, aborted, lingers;
     struct reaper_asked asked;
 
     /* The command's process shares memory, errno included, until it execs; the stages make the two take turns. */
@@ -52,7 +52,7 @@ static _Noreturn void finish(const struct keeper *keeper, const struct message *
         dir_remove_tree(AT_FDCWD, orders->scratch);
     if (last)
         channel_send(orders->channel, last, NULL);
-    else if (orders->report_fd >= 0 && keeper->command)
+    else if (orders->report_fd >= 0 && keeper->command && !keeper->lingers)
         fd_write_all(orders->report_fd, orders->last_words, strlen(orders->last_words));
     _exit(0);
 }
@@ -115,7 +115,7 @@ static void forward_signal(const struct keeper *keeper)
 
     if (keeper->command_ended)
         return;
-    if (keeper->orders->terminal_fd >= 0 && (message.type == MESSAGE_GROUP_SIGNAL || message.value == SIGCONT))
+    if (keeper->orders->has_own_group && (message.type == MESSAGE_GROUP_SIGNAL || message.value == SIGCONT))
         kill(-keeper->command, message.value);
     else if (message.type == MESSAGE_SIGNAL || getpgid(keeper->command) != keeper->callers_group)
         kill(keeper->command, message.value);
@@ -129,9 +129,11 @@ static void await_stage_after(struct keeper *keeper, int stage)
 }
 
 /* The keeper leads the new session: the kernel ignores Ctrl-Z for a group whose parent is in another. */
-static void give_terminal(const struct keeper *keeper)
+static void give_own_group(const struct keeper *keeper)
 {
-    if (setpgid(keeper->command, keeper->command) < 0 || tcsetpgrp(keeper->orders->terminal_fd, keeper->command) < 0)
+    int terminal = keeper->orders->terminal_fd;
+
+    if (setpgid(keeper->command, keeper->command) < 0 || (terminal >= 0 && tcsetpgrp(terminal, keeper->command) < 0))
         fail(keeper, &taking_terminal, errno);
 }
 
@@ -154,14 +156,15 @@ static void start_command(struct keeper *keeper)
     const struct sandbox *sandbox = orders->sandbox;
     int flags = CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID | SIGCHLD;
 
-    if (orders->terminal_fd >= 0 && (setsid() < 0 || ioctl(orders->terminal_fd, TIOCSCTTY, 0) < 0))
+    if ((orders->has_own_group && setsid() < 0) ||
+        (orders->terminal_fd >= 0 && ioctl(orders->terminal_fd, TIOCSCTTY, 0) < 0))
         fail(keeper, &taking_terminal, errno);
     keeper->stage = STAGE_CONFINING;
     keeper->command = clone(command_main, stack + sizeof stack, flags, keeper, NULL, NULL, &keeper->stage);
     if (keeper->command < 0)
         fail(keeper, &starting, errno);
     /* The command stays in the caller's group. The keeper leaves it, to outlive a SIGKILL sent there. */
-    if (orders->terminal_fd < 0) {
+    if (!orders->has_own_group) {
         setsid();
         pass_on_early_signals(keeper);
     }
@@ -169,8 +172,8 @@ static void start_command(struct keeper *keeper)
     if (keeper->stage == STAGE_GONE)
         fail(keeper, keeper->failed_step ? keeper->failed_step : &starting,
              keeper->os_error ? keeper->os_error : ESRCH);
-    if (orders->terminal_fd >= 0)
-        give_terminal(keeper);
+    if (orders->has_own_group)
+        give_own_group(keeper);
 
     if (channel_send(orders->channel, &(struct message){ .type = MESSAGE_READY },
                      (int[]){ sandbox->listener_fd, sandbox->root_fd }) < 0)
@@ -222,37 +225,64 @@ static void ask_to_end(struct keeper *keeper)
     keeper->timed_out = true;
 }
 
-/* After a time-out or an abort, everything gets SIGTERM and a moment to clean up; git, for one, removes its locks. */
-static void await_command(struct keeper *keeper)
+static bool take_lifelines(struct pollfd lifelines[LIFELINE_COUNT])
 {
-    struct pollfd events[] = {
-        { keeper->child_signals, POLLIN, 0 },
-        { keeper->orders->channel, POLLIN, 0 },
-        { keeper->orders->lifelines[0], POLLIN, 0 },
-        { keeper->orders->lifelines[1], POLLIN, 0 },
-    };
-    int64_t deadline_ms = keeper->orders->timeout_ms ? clock_now_ms() + keeper->orders->timeout_ms : 0;
+    bool has_ended = false;
 
-    while (!keeper->command_ended || keeper->timed_out) {
+    for (int i = 0; i < LIFELINE_COUNT; i++)
+        has_ended |= lifelines[i].revents != 0;
+    for (int i = 0; has_ended && i < LIFELINE_COUNT; i++)
+        lifelines[i].fd = -1;
+    return has_ended;
+}
+
+/*
+ * Waits for the command, or once it lingers for all descendants, and gives whether any is left. After a time-out or an
+ * abort, everything gets SIGTERM and a moment to clean up; git, for one, removes its locks.
+ */
+static bool await_end(struct keeper *keeper)
+{
+    const struct keeper_orders *orders = keeper->orders;
+    struct pollfd events[2 + LIFELINE_COUNT] = { { keeper->child_signals, POLLIN, 0 }, { orders->channel, POLLIN, 0 } };
+    int64_t deadline_ms = orders->timeout_ms && !keeper->lingers ? clock_now_ms() + orders->timeout_ms : 0;
+
+    for (int i = 0; i < LIFELINE_COUNT; i++)
+        events[2 + i] =
+            (struct pollfd){ keeper->lingers && i >= orders->lasting_lifelines ? -1 : orders->lifelines[i], POLLIN, 0 };
+    while (!keeper->command_ended || keeper->timed_out || keeper->lingers) {
         if (poll(events, COUNT_OF(events), clock_wait_ms(deadline_ms)) < 0 && errno != EINTR)
-            return;
+            break;
         if (events[1].revents)
             forward_signal(keeper);
         if (events[0].revents && !reap(keeper))
-            return;
-        if (events[2].revents || events[3].revents) {
-            events[2].fd = events[3].fd = -1;
-            keeper->aborted = !keeper->timed_out && !keeper->command_ended;
-            deadline_ms = keeper->aborted ? clock_now_ms() : deadline_ms;
+            return false;
+        bool is_over = keeper->command_ended && !keeper->lingers;
+        if (take_lifelines(events + 2) && !is_over && !keeper->timed_out) {
+            keeper->aborted = true;
+            deadline_ms = clock_now_ms();
         }
         bool is_due = clock_wait_ms(deadline_ms) == 0;
-        if (is_due && (keeper->timed_out || keeper->command_ended))
-            return;
+        if (is_due && (keeper->timed_out || is_over))
+            break;
         if (is_due)
             deadline_ms += GRACE_MS;
         if (is_due || keeper->timed_out)
             ask_to_end(keeper);
     }
+    return true;
+}
+
+/* Whoever waits for the end of the report, or of a lifeline, must not wait for the jobs. */
+static void linger(struct keeper *keeper, struct message exited)
+{
+    const struct keeper_orders *orders = keeper->orders;
+
+    keeper->lingers = exited.lingers = true;
+    close(orders->report_fd);
+    for (int i = orders->lasting_lifelines; i < LIFELINE_COUNT; i++)
+        close(orders->lifelines[i]);
+    if (channel_send(orders->channel, &exited, NULL) == 0)
+        await_end(keeper);
 }
 
 void keeper_main(const struct keeper_orders *orders)
@@ -280,10 +310,13 @@ void keeper_main(const struct keeper_orders *orders)
     await_cordon(&keeper);
 
     start_command(&keeper);
-    await_command(&keeper);
-    finish(&keeper, &(struct message){ .type = MESSAGE_EXITED,
-                                       .value = keeper.status,
-                                       .os_error = keeper.os_error,
-                                       .timed_out = keeper.timed_out && !keeper.aborted,
-                                       .aborted = keeper.aborted });
+    bool has_jobs = await_end(&keeper);
+    struct message exited = { .type = MESSAGE_EXITED,
+                              .value = keeper.status,
+                              .os_error = keeper.os_error,
+                              .timed_out = keeper.timed_out && !keeper.aborted,
+                              .aborted = keeper.aborted };
+    if (has_jobs && orders->may_linger && keeper.command_ended && !keeper.timed_out)
+        linger(&keeper, exited);
+    finish(&keeper, &exited);
 }

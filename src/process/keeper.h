@@ -1,6 +1,7 @@
 /*
  * The keeper is the process between cordon and the command: init under namespaces, a subreaper otherwise. It starts
- * the command, enforces the time-out, and ends every descendant when the command ends or cordon goes away.
+ * the command, enforces the time-out, and ends every descendant when the command ends or cordon goes away. In a
+ * session it stays for those that the command leaves running.
  */
 #pragma once
 
@@ -11,6 +12,8 @@
 #include "process/limits/limiter.h"
 #include "process/program.h"
 
+enum { LIFELINE_SESSION, LIFELINE_CALLER, LIFELINE_PARENT, LIFELINE_WAITER, LIFELINE_COUNT };
+
 struct keeper_orders {
     const struct backend *backend;
     struct sandbox *sandbox;
@@ -18,7 +21,11 @@ struct keeper_orders {
     const struct limiter *limiter;
     int channel;
     int64_t timeout_ms;
-    int lifelines[2]; /* The command is ended once one of these, if not -1, can be read. */
+    /* The command is ended once one of these, if not -1, can be read. The first few end its background jobs too. */
+    int lifelines[LIFELINE_COUNT];
+    int lasting_lifelines;
+    bool may_linger;
+    bool has_own_group; /* It leaves the caller's process group. */
     bool wait_before_exec;
     int terminal_fd; /* If not -1, it becomes the controlling terminal of the command's own session. */
 

@@ -13,6 +13,7 @@
 #include "base/fd.h"
 #include "config/config.h"
 #include "process/channel.h"
+#include "supervisor/roster.h"
 #include "supervisor/supervisor.h"
 
 static const char last_words[] = "{\"event\":\"error\",\"code\":\"supervisor-died\","
@@ -60,7 +61,10 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
         return error_from_errno(err, CORDON_E_SPAWN, "cannot prepare the keeper process");
     AUTO_CLOSE int keepers_end = ends[1];
     launch->channel = ends[0];
-    launch->keeper = backend->fork(err);
+    launch->keeper = backend->fork(&launch->sandbox, err);
+    if (launch->keeper > 0 && launch->session.roster_fd >= 0 &&
+        roster_add_keeper(launch->session.roster_fd, launch->keeper) < 0)
+        return error_from_errno(err, CORDON_E_SESSION, "cannot enter the command in the session");
     if (launch->keeper != 0)
         return launch->keeper < 0 ? -1 : 0;
 
@@ -68,7 +72,7 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
     for (int i = 0; request->relay_fds && i < RELAY_FD_COUNT; i++)
         close(request->relay_fds[i]);
     launch->orders.channel = keepers_end;
-    if (backend->keeper_is_init)
+    if (backend->has_own_root)
         launch->orders.scratch = NULL; /* It sees only mount points there. */
     keeper_main(&launch->orders);
 }
@@ -121,12 +125,13 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
 {
     struct sandbox *sandbox = &launch->sandbox;
     const struct plan *plan = &launch->plan;
-    const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(plan);
     bool in_english = request->settings->wants_plain_errors && plan->lost & LOSS_BIT(LOSS_DENIAL_RECORDS);
     char **inherited = request->settings->inherited_env ? request->settings->inherited_env : environ;
     char **envp;
 
     *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
+    sandbox->shared = launch->session.namespaces[SHARED_USERS] >= 0 ? launch->session.namespaces : NULL;
+    const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(sandbox);
     launch->orders.backend = backend;
     if (plan->supervised && check_descriptors(launch, err) < 0)
         return -1;
@@ -146,7 +151,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     }
     if (backend->equip && backend->equip(sandbox, err) < 0)
         return -1;
-    if (request->command)
+    if (request->command && !request->settings->session.holder)
         sentinel_start(&launch->sentinel);
     proceed(launch);
     return await_ready(launch, err);
@@ -219,7 +224,7 @@ static int make_plan(struct arena *arena, const struct launch_request *request, 
     return plan_make(policy, settings, host, &launch->plan, err);
 }
 
-static int keep_lifeline(const struct settings *settings, int out[2], struct cordon_error *err)
+static int keep_lifeline(const struct settings *settings, int out[LIFELINE_COUNT], struct cordon_error *err)
 {
     int fd = settings->lifeline_fd;
     struct stat status;
@@ -231,10 +236,10 @@ static int keep_lifeline(const struct settings *settings, int out[2], struct cor
         fcntl(fd, F_SETFD, FD_CLOEXEC) < 0)
         return error_set(err, CORDON_E_USAGE,
                          "--lifeline-fd %d is no open pipe or socket above the standard streams; pass one", fd);
-    out[0] = fd;
+    out[LIFELINE_CALLER] = fd;
     /* A fork of the parent may hold its end open for ever. */
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &maker, &(socklen_t){ sizeof maker }) == 0 && maker.pid == getppid())
-        out[1] = (int)syscall(SYS_pidfd_open, maker.pid, 0);
+        out[LIFELINE_PARENT] = (int)syscall(SYS_pidfd_open, maker.pid, 0);
     return 0;
 }
 
@@ -251,19 +256,27 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         .program = request->command ? &out->program : NULL,
         .limiter = &out->limiter,
         .timeout_ms = request->settings->timeout_ms,
-        .lifelines = { -1, -1 },
+        .lifelines = { -1, -1, -1, request->waiter_fd ? *request->waiter_fd : -1 },
+        .lasting_lifelines = request->waiter_fd ? LIFELINE_CALLER : LIFELINE_WAITER,
+        .may_linger = request->settings->may_linger,
+        .has_own_group = request->terminal_fd >= 0 || request->settings->session.holder,
         .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,
         .terminal_fd = request->terminal_fd,
         .report_fd = request->report_fd,
         .last_words = last_words,
     };
+    if (session_join(&request->settings->session, &out->session, err) < 0)
+        return -1;
+    out->orders.lifelines[LIFELINE_SESSION] = out->session.tenure_fd;
+    if (out->session.roster_fd >= 0)
+        roster_note_command(out->session.roster_fd, true);
     if (keep_lifeline(request->settings, out->orders.lifelines, err) < 0 ||
         inherited_find(arena, &out->inherited, err) < 0)
         return -1;
     backend_survey(&out->inherited, &host);
     if (make_plan(arena, request, &host, out, err) < 0)
         return -1;
-    out->tty_fd = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    out->tty_fd = request->settings->session.holder ? -1 : open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     out->was_foreground = out->tty_fd >= 0 && tcgetpgrp(out->tty_fd) == getpgrp();
     block_signals(&out->orders);
     while (attempt(request, out, err) < 0) {
@@ -284,7 +297,8 @@ void launch_end(struct launch *launch)
 {
     end_attempt(launch);
     fd_close(&launch->tty_fd);
-    fd_close(&launch->orders.lifelines[1]);
+    fd_close(&launch->orders.lifelines[LIFELINE_PARENT]);
+    session_leave(&launch->session);
 }
 
 int launch_try(struct arena *arena, const struct settings *settings, struct launch *out, struct cordon_error *err)

@@ -3,6 +3,7 @@
 
 #include "process/keeper.h"
 #include "process/sentinel.h"
+#include "process/session.h"
 
 enum { RELAY_FD_COUNT = 4 };
 
@@ -12,7 +13,8 @@ struct launch_request {
     int report_fd;                 /* -1 for none. With this or the next, the command waits for launch_release(). */
     int terminal_fd;               /* -1, or the command's own terminal. */
     const int *relay_fds;          /* NULL, or RELAY_FD_COUNT descriptors (or -1) that the keeper must not hold. */
-    const char *private_terminal;  /* The path of a terminal to keep from the command, or NULL. */
+    const int *waiter_fd; /* NULL, or a link to the process that stands in for this one until the command ends. */
+    const char *private_terminal; /* The path of a terminal to keep from the command, or NULL. */
 };
 
 struct launch {
@@ -23,10 +25,12 @@ struct launch {
     struct keeper_orders orders;
     struct limiter limiter;
     struct sentinel sentinel;
+    struct membership session;
     pid_t keeper;
     int channel;
     int tty_fd; /* The controlling terminal, or -1. */
     bool was_foreground;
+    bool is_supervising;
     bool workspace_mount_failed;
     struct cordon_error refusal; /* Why namespaces were given up, if they were. */
 };

@@ -96,6 +96,8 @@ int report_exit(int fd, const struct outcome *outcome, bool more_denials, struct
     text_add_json_field(&line, "limit", outcome->limit);
     if (outcome->aborted)
         text_add(&line, ",\"aborted\":true");
+    if (outcome->lingers)
+        text_add(&line, ",\"background\":true");
     if (more_denials)
         text_add(&line, ",\"moreDenials\":true");
     text_add(&line, "}\n");

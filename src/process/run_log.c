@@ -71,6 +71,7 @@ static void read_event(struct run_log *log, const json_t *event)
         log->has_exited = true;
         log->code = number_at(event, "code");
         log->signal = number_at(event, "signal");
+        log->lingers = json_is_true(json_object_get(event, "background"));
         log->timed_out = json_is_true(json_object_get(event, "timedOut"));
         log->limit = value_string_at(event, "limit");
     } else if (is_named(event, "error") && message) {

@@ -30,6 +30,8 @@ static int relay_pipe(struct terminal *terminal, const struct inherited *file)
     int ends[2];
 
     relayed->inode = file->inode;
+    if (!terminal->is_for_questions)
+        return 0;
     relayed->to = fcntl(file->fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     /* One pipe for both keeps their order. */
     if (file->fd == STDERR_FILENO && terminal->pipes[0].inode == file->inode)
@@ -41,13 +43,11 @@ static int relay_pipe(struct terminal *terminal, const struct inherited *file)
     return fcntl(relayed->from, F_SETFL, O_NONBLOCK) < 0 ? -1 : dup2(written, file->fd);
 }
 
-static int replace_inherited(struct arena *arena, struct terminal *terminal, struct cordon_error *err)
+static int replace_inherited(struct arena *arena, struct terminal *terminal, inherited_list inherited,
+                             struct cordon_error *err)
 {
     unsigned device = device_of(terminal->real);
-    inherited_list inherited;
 
-    if (inherited_find(arena, &inherited, err) < 0)
-        return -1;
     if (major(device) == PSEUDOTERMINAL_MAJOR &&
         !(terminal->real_path = arena_printf(arena, "/dev/pts/%u", minor(device))))
         return error_no_memory(err);
@@ -64,26 +64,49 @@ static int replace_inherited(struct arena *arena, struct terminal *terminal, str
     return 0;
 }
 
-int terminal_open(struct arena *arena, struct terminal *out, struct cordon_error *err)
+static bool is_inherited(const struct terminal *terminal, const inherited_list *inherited)
+{
+    EACH(file, *inherited)
+        if (S_ISCHR(file->mode) && device_of(file->fd) == device_of(terminal->real))
+            return true;
+    return false;
+}
+
+/* While the real terminal stays as it is, it is the one that turns newlines into returns. */
+static int copy_settings(const struct terminal *terminal)
+{
+    struct termios settings = terminal->settings;
+
+    settings.c_oflag &= terminal->takes_keys ? ~0U : ~(tcflag_t)OPOST;
+    return tcsetattr(terminal->slave, TCSANOW, &settings);
+}
+
+int terminal_open(struct arena *arena, bool for_questions, struct terminal *out, struct cordon_error *err)
 {
     *out = (struct terminal){ .master = -1,
                               .slave = -1,
                               .wake_up = -1,
+                              .is_for_questions = for_questions,
                               .turn = PTHREAD_MUTEX_INITIALIZER,
                               .given_back = PTHREAD_COND_INITIALIZER };
     out->pipes[0] = out->pipes[1] = (struct relayed_pipe){ -1, -1, 0 };
     out->real = open("/dev/tty", O_RDWR | O_CLOEXEC);
+    inherited_list inherited;
+    if (out->real >= 0 && inherited_find(arena, &inherited, err) < 0)
+        return -1;
+    if (out->real >= 0 && !for_questions && !is_inherited(out, &inherited))
+        fd_close(&out->real);
     if (out->real < 0)
         return 0;
+    out->takes_keys = for_questions || device_of(STDIN_FILENO) == device_of(out->real);
     out->master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
     if (out->master >= 0 && ioctl(out->master, TIOCSPTLCK, &(int){ 0 }) == 0)
         out->slave = ioctl(out->master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-    if (out->slave < 0 || tcgetattr(out->real, &out->settings) < 0 ||
-        tcsetattr(out->slave, TCSANOW, &out->settings) < 0 ||
+    if (out->slave < 0 || tcgetattr(out->real, &out->settings) < 0 || copy_settings(out) < 0 ||
         (out->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return error_from_errno(err, CORDON_E_TERMINAL, "cannot open a terminal for the command");
     terminal_copy_size(out);
-    return replace_inherited(arena, out, err);
+    return replace_inherited(arena, out, inherited, err);
 }
 
 void terminal_copy_size(const struct terminal *terminal)
@@ -140,7 +163,7 @@ static bool show_output(struct terminal *terminal)
 /* Keys wait in `typed` while the command does not read, so that its output is never held up by them. */
 static void relay_once(struct terminal *terminal)
 {
-    set_raw(terminal, is_foreground(terminal));
+    set_raw(terminal, terminal->takes_keys && is_foreground(terminal));
     struct pollfd events[] = {
         { terminal->wake_up, POLLIN, 0 },
         { terminal->master, (short)(POLLIN | (terminal->typed_length ? POLLOUT : 0)), 0 },

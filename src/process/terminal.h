@@ -1,6 +1,6 @@
 /*
- * For --ask, the command gets a pseudoterminal of its own and cordon relays it. A question is then put on the real
- * terminal, which the command can neither read nor write.
+ * The command gets a pseudoterminal of its own and cordon relays it, so that it can neither read nor write the real
+ * one: not while --ask puts a question there, and not from a job that it leaves running in a session.
  */
 #pragma once
 
@@ -17,6 +17,8 @@ struct terminal {
     const char *real_path;   /* NULL if it has no name. */
     struct termios settings; /* The real terminal's own. */
     bool had_stderr;
+    bool is_for_questions;
+    bool takes_keys;
     /* Standard output and error where they are pipes, whose readers may print on the same screen. */
     struct relayed_pipe {
         int from, to;
@@ -38,10 +40,10 @@ struct terminal {
 };
 
 /*
- * Puts the new terminal in place of each inherited descriptor that is the real one. With no controlling terminal it
- * succeeds and leaves `real` at -1.
+ * Puts the new terminal in place of each inherited descriptor that is the real one. With no controlling terminal,
+ * or if it is not for questions and none is, it succeeds and leaves `real` at -1.
  */
-int terminal_open(struct arena *arena, struct terminal *out, struct cordon_error *err);
+int terminal_open(struct arena *arena, bool for_questions, struct terminal *out, struct cordon_error *err);
 int terminal_start_relay(struct terminal *terminal, struct cordon_error *err);
 /* Shows the last output, and gives cordon its standard error back. */
 void terminal_close(struct terminal *terminal);

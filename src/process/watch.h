@@ -1,16 +1,20 @@
 /* Stands in for a running command: passes signals on, stops when it stops, and learns how it ended. */
 #pragma once
 
+#include <sys/signalfd.h>
+
 #include "process/launch.h"
 
 struct watch_hooks {
     void *context;
     /* Called once, when the listener first has something to say. A failure ends the run. */
     int (*supervise)(void *context, struct cordon_error *err);
-    /* Returns true if the signal is dealt with. May be NULL, as may the next. */
+    /* Returns true if the signal is dealt with. May be NULL, as may the rest. */
     bool (*intercept)(void *context, int signal_number);
     /* Called before cordon stops itself, and again when it is continued. */
     void (*suspend)(void *context, bool stopping);
+    /* Called in place of that, where another process stands in for the command; with 0 when it runs again. */
+    void (*stopped)(void *context, int signal_number);
 };
 
 struct outcome {
@@ -19,11 +23,21 @@ struct outcome {
     int exec_error;    /* The errno of an exec that failed, or 0. */
     const char *limit; /* The one that ended it, or NULL. */
     bool timed_out, aborted;
+    bool lingers;     /* It has left jobs running in its session. */
     bool interrupted; /* The command died of a SIGINT that cordon got too. */
 };
 
-/* Fails if the run cannot be seen through. When it returns, no descendant is left. */
+/* Fails if the run cannot be seen through. When it returns, no descendant is left, unless it lingers. */
 int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct outcome *out, struct cordon_error *err);
 
+/* Stays until the jobs of a command that lingers have ended. What they write to `terminal_fd`, if not -1, is dropped.
+ */
+void watch_jobs(struct launch *launch, const struct watch_hooks *hooks, int terminal_fd);
+
+/* For any process that stands in for a command. Its signals are blocked. */
+void watch_let_go_of_streams(const inherited_list *inherited);
+bool watch_is_own_signal(const struct signalfd_siginfo *info);
+/* Stops this process with the signal, until it is continued or the channel has something to read. */
+void watch_stop_until_message(int channel, int signal_number);
 /* Ends this process by SIGINT, so that a shell stops its loop. */
 void watch_die_of_interrupt(void);

@@ -140,7 +140,7 @@ static long bind_without_file(struct call *call, const struct socket_file *socke
     struct supervisor *supervisor = call->supervisor;
 
     if (socket->domain != AF_NETLINK && call_is_waiting(call))
-        ownership_claim_socket(supervisor, socket->inode);
+        socket_claim(call, socket);
     if (socket_is_judged_inet(call, socket))
         ownership_drop_copies(supervisor, 0, ((const struct sockaddr_in *)&address->storage)->sin_port);
     if (socket->domain != AF_UNIX || socket->fd < 0 || !supervisor->plan->deputy_sockets)
@@ -171,8 +171,8 @@ long handle_bind(struct call *call)
         place_move_to_host(call, &place);
         return witness_path(call, DENIED_WRITE, &place, verdict.rule, outside_create(&place, false), -EACCES);
     }
-    /* Where the deputy decides which sockets are the command's own, it must see each one made. */
-    if (socket.fd >= 0 && (supervisor->plan->deputy_sockets || place.on_host ||
+    /* Where the deputy decides which sockets are the command's or the session's, it must see each one made. */
+    if (socket.fd >= 0 && (supervisor->plan->deputy_sockets || supervisor->setup.roster_fd >= 0 || place.on_host ||
                            !reach_of_kernel_at_entry(supervisor, place.path, ACCESS_BIND)))
         return bind_as_deputy(call, &socket, &address, &place);
     if (!supervisor->plan->deputy_sockets)

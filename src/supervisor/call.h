@@ -108,7 +108,7 @@ int supervisor_spawn(void *(*run)(void *argument), void *argument, pthread_t *ou
 /* Zeroed state that lasts for the run, made on first use. */
 void *supervisor_state(struct supervisor *supervisor, void *pointer_address, size_t size);
 
-/* The handlers: open.c, entries.c, metadata.c, domains.c, sockets.c, bind.c, send.c. */
+/* The handlers: open.c, entries.c, metadata.c, domains.c, sockets.c, bind.c, send.c, signals.c. */
 long handle_open(struct call *call);
 long handle_openat2(struct call *call);
 long handle_access(struct call *call);
@@ -137,3 +137,5 @@ long handle_bind(struct call *call);
 long handle_sendto(struct call *call);
 long handle_sendmsg(struct call *call);
 long handle_sendmmsg(struct call *call);
+long handle_kill(struct call *call);
+long handle_pidfd_send_signal(struct call *call);

@@ -79,8 +79,10 @@ static long judge_file(struct call *call, const struct socket_file *socket, stru
     bool is_socket = !place.error && place.exists && S_ISSOCK(place.status.st_mode);
     bool is_allowed = place.path[0] && policy_allows_socket(supervisor->policy, place.path);
     long refusal = place.error ? -place.error : !place.exists ? -ENOENT : is_socket ? -EACCES : -ECONNREFUSED;
+    bool is_own = is_socket && (is_allowed || ownership_has_file(supervisor, place.object));
+    bool is_siblings = is_socket && !is_own && socket->fd >= 0 && ownership_session_has_file(supervisor, place.object);
 
-    if (!(is_socket && (is_allowed || ownership_has_file(supervisor, place.object)))) {
+    if (!is_own && !is_siblings) {
         /* A mask may stand in front of it. */
         if (!is_socket && (!place.path[0] || policy_decide(supervisor->policy, place.path).level != LEVEL_HIDE))
             return refusal;
@@ -97,17 +99,29 @@ static long judge_file(struct call *call, const struct socket_file *socket, stru
         if (!is_allowed)
             return witness_denial(call, denial, socket->fd >= 0, kernel_knows ? REPLY_CONTINUE : refusal);
     }
-    destination->needs_deputy = is_allowed && socket->fd >= 0 && was_granted(supervisor, place.path);
+    destination->needs_deputy = is_siblings || (is_allowed && socket->fd >= 0 && was_granted(supervisor, place.path));
     destination->file_fd = fd_take(&place.object);
     aim_at(destination, destination->file_fd);
     return 0;
+}
+
+/* One that the command inherited may be in the host's network. */
+static bool is_in_own_network(const struct socket_file *socket_file)
+{
+    AUTO_CLOSE int hosts = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    uint64_t cookies[2];
+    socklen_t length = sizeof *cookies;
+
+    return getsockopt(hosts, SOL_SOCKET, SO_NETNS_COOKIE, &cookies[0], &length) == 0 &&
+           getsockopt(socket_file->fd, SOL_SOCKET, SO_NETNS_COOKIE, &cookies[1], &length) == 0 &&
+           cookies[0] != cookies[1];
 }
 
 /*
  * The table can skip a line, so the host's absence from it proves nothing. What counts is that the command's socket
  * had exactly this name and is still there: no other can have the name meanwhile.
  */
-static long judge_abstract(struct call *call, const struct socket_file *socket, const struct destination *destination)
+static long judge_abstract(struct call *call, const struct socket_file *socket, struct destination *destination)
 {
     struct supervisor *supervisor = call->supervisor;
     const struct plan *plan = supervisor->plan;
@@ -116,7 +130,10 @@ static long judge_abstract(struct call *call, const struct socket_file *socket, 
 
     for (size_t i = 0; i < destination->length - NAME_OFFSET; i++)
         name[i] = (char)(destination->local.sun_path[i] ? destination->local.sun_path[i] : '@');
-    if (has_own_names && listeners_at_abstract(supervisor, (pid_t)call->notice.pid, name, 0))
+    unsigned inside = has_own_names ? listeners_at_abstract(supervisor, (pid_t)call->notice.pid, name, 0) : 0;
+    /* Landlock would refuse the socket of another command in the session. */
+    destination->needs_deputy = inside & LISTENER_HOST && supervisor->setup.roster_fd >= 0 && is_in_own_network(socket);
+    if (inside)
         return 0;
     ino_t own = ownership_find_name(supervisor, &destination->local, destination->length, socket->type);
     unsigned listeners = listeners_at_abstract(supervisor, 0, name, own);

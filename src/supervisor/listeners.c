@@ -23,7 +23,8 @@ struct in6_addr listeners_map_ipv4(uint32_t address)
 
 static unsigned owner_of(struct supervisor *supervisor, ino_t inode)
 {
-    return ownership_has_socket(supervisor, inode) ? LISTENER_OWN : LISTENER_HOST;
+    return ownership_has_socket(supervisor, inode) || ownership_session_has_socket(supervisor, inode) ? LISTENER_OWN
+                                                                                                      : LISTENER_HOST;
 }
 
 /* Every socket that could answer counts, since with SO_REUSEPORT the kernel picks one. */

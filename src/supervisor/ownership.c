@@ -9,6 +9,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "supervisor/roster.h"
 
 /* The birth time tells a file from a later one that is given its inode number. */
 struct identity {
@@ -23,6 +24,9 @@ struct recent {
     uint64_t clock;
 };
 
+enum shared { SHARED_SOCKETS, SHARED_FILES, SHARED_COUNT };
+_Static_assert(SHARED_COUNT * sizeof(struct recent) <= ROSTER_SHARED_BYTES, "the roster has no room");
+
 struct abstract_name {
     struct sockaddr_un address;
     socklen_t length;
@@ -34,6 +38,7 @@ struct ownership {
     struct abstract_name names[256];
     size_t next_name;
     struct recent sockets, files;
+    struct recent *shared; /* The session's, once it is needed. */
     char expected[16][PATH_MAX];
     size_t next_expected;
     struct {
@@ -72,6 +77,33 @@ static void remember(struct recent *recent, struct identity identity)
             slot = recent->used[i] < recent->used[slot] ? i : slot;
     recent->items[slot] = identity;
     recent->used[slot] = ++recent->clock;
+}
+
+/* Gives whether the session has it. */
+static bool consult_session(struct supervisor *supervisor, enum shared which, struct identity identity, bool adds)
+{
+    int roster = supervisor->setup.roster_fd;
+    struct ownership *ownership = roster < 0 ? NULL : state(supervisor);
+
+    if (ownership && !ownership->shared)
+        ownership->shared = roster_map(roster);
+    if (!ownership || !ownership->shared || !roster_lock(roster))
+        return false;
+    if (adds)
+        remember(&ownership->shared[which], identity);
+    bool has_it = adds || recall(&ownership->shared[which], identity);
+    roster_unlock(roster);
+    return has_it;
+}
+
+void ownership_share_socket(struct supervisor *supervisor, ino_t inode)
+{
+    consult_session(supervisor, SHARED_SOCKETS, (struct identity){ .inode = inode }, true);
+}
+
+bool ownership_session_has_socket(struct supervisor *supervisor, ino_t inode)
+{
+    return consult_session(supervisor, SHARED_SOCKETS, (struct identity){ .inode = inode }, false);
 }
 
 void ownership_claim_socket(struct supervisor *supervisor, ino_t inode)
@@ -132,9 +164,18 @@ void ownership_claim_file(struct supervisor *supervisor, int dir_fd, const char 
 {
     struct identity identity;
 
-    if (state(supervisor) && identify(dir_fd, name, &identity) &&
-        identity.born_ns >= since.tv_sec * 1000000000 + since.tv_nsec)
-        remember(&supervisor->ownership->files, identity);
+    if (!state(supervisor) || !identify(dir_fd, name, &identity) ||
+        identity.born_ns < since.tv_sec * 1000000000 + since.tv_nsec)
+        return;
+    remember(&supervisor->ownership->files, identity);
+    consult_session(supervisor, SHARED_FILES, identity, true);
+}
+
+bool ownership_session_has_file(struct supervisor *supervisor, int fd)
+{
+    struct identity identity;
+    return supervisor->setup.roster_fd >= 0 && identify(fd, "", &identity) &&
+           consult_session(supervisor, SHARED_FILES, identity, false);
 }
 
 bool ownership_has_file(struct supervisor *supervisor, int fd)

@@ -12,6 +12,10 @@
 void ownership_claim_socket(struct supervisor *supervisor, ino_t inode);
 bool ownership_has_socket(struct supervisor *supervisor, ino_t inode);
 
+/* The same for an Internet socket, which the session's other commands may reach too. */
+void ownership_share_socket(struct supervisor *supervisor, ino_t inode);
+bool ownership_session_has_socket(struct supervisor *supervisor, ino_t inode);
+
 /* The abstract name that a socket of the command's has now, if any. */
 void ownership_claim_name(struct supervisor *supervisor, int fd, int type, ino_t inode);
 /* The socket that last had this name, or 0. */
@@ -21,6 +25,7 @@ ino_t ownership_find_name(const struct supervisor *supervisor, const struct sock
 /* A socket file that the deputy has just made, unless the one there is older than `since`. */
 void ownership_claim_file(struct supervisor *supervisor, int dir_fd, const char *name, struct timespec since);
 bool ownership_has_file(struct supervisor *supervisor, int fd);
+bool ownership_session_has_file(struct supervisor *supervisor, int fd);
 
 /* A socket file that the kernel is about to make. This is only a guess, so only for where nothing rests on it. */
 void ownership_expect_file(struct supervisor *supervisor, const char *path);

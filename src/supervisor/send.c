@@ -158,7 +158,7 @@ static long send_message(struct call *call, const struct message *message)
     if (reply != 0)
         return reply;
     if (has_name && is_routed && socket.domain != AF_NETLINK && call_is_waiting(call))
-        ownership_claim_socket(call->supervisor, socket.inode); /* For the answer. */
+        socket_claim(call, &socket); /* For the answer. */
 
     bool is_risky = is_routed && (socket.domain == AF_UNIX || socket_is_judged_inet(call, &socket));
     if (!destination.needs_deputy && !socket_needs_deputy(call, &socket, is_risky))

@@ -77,6 +77,13 @@ bool socket_is_judged_inet(const struct call *call, const struct socket_file *so
            (socket->domain == AF_INET || socket->domain == AF_INET6);
 }
 
+void socket_claim(const struct call *call, const struct socket_file *socket)
+{
+    ownership_claim_socket(call->supervisor, socket->inode);
+    if (socket_is_judged_inet(call, socket))
+        ownership_share_socket(call->supervisor, socket->inode);
+}
+
 /* Another thread could put a risky socket under the same number, so a harmless one proves nothing then. */
 bool socket_needs_deputy(struct call *call, const struct socket_file *socket, bool is_risky)
 {
@@ -134,7 +141,7 @@ long handle_listen(struct call *call)
 
     if (socket_find(call, &socket) < 0 || !call_is_waiting(call))
         return REPLY_CONTINUE;
-    ownership_claim_socket(call->supervisor, socket.inode);
+    socket_claim(call, &socket);
     ownership_drop_copies(call->supervisor, socket.inode, 0);
     return REPLY_CONTINUE;
 }
@@ -167,7 +174,7 @@ long handle_connect(struct call *call)
     if (socket.type == SOCK_STREAM)
         ownership_drop_copies(call->supervisor, socket.inode, 0);
     if (socket.type == SOCK_DGRAM && call_is_waiting(call))
-        ownership_claim_socket(call->supervisor, socket.inode); /* For the answer. */
+        socket_claim(call, &socket); /* For the answer. */
     if (!destination.needs_deputy && !socket_needs_deputy(call, &socket, socket.domain == AF_UNIX))
         return REPLY_CONTINUE;
     if (socket.fd < 0)

@@ -19,6 +19,8 @@ void socket_release(struct socket_file *socket);
 
 /* Whether the deputy must make an allowed call. `is_risky`: on this socket the kernel would accept any address. */
 bool socket_needs_deputy(struct call *call, const struct socket_file *socket, bool is_risky);
+/* Notes that it is the command's own. */
+void socket_claim(const struct call *call, const struct socket_file *socket);
 bool socket_is_judged_inet(const struct call *call, const struct socket_file *socket);
 bool socket_would_block(const struct socket_file *socket);
 

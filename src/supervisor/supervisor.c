@@ -186,7 +186,12 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
 
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor)
 {
-    pthread_mutex_lock(&supervisor->lock); /* Never released, so no further call is served. */
+    pthread_mutex_lock(&supervisor->lock); /* So no further call is served. */
     nested_inspect(supervisor);
     return &supervisor->findings;
+}
+
+void supervisor_resume(struct supervisor *supervisor)
+{
+    pthread_mutex_unlock(&supervisor->lock);
 }

@@ -18,7 +18,8 @@ struct supervisor_setup {
     const inherited_list *inherited;
     opening_list *openings;
     int listener_fd;
-    int root_fd; /* -1 where the command sees the host's mounts. */
+    int root_fd;   /* -1 where the command sees the host's mounts. */
+    int roster_fd; /* -1 outside a session. */
 
     void *context;
     void (*record)(void *context, const struct denial *denial, bool granted);
@@ -44,3 +45,5 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
 
 /* For when no command is left. The supervisor does nothing more. */
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor);
+/* Unless background jobs are left, which it serves from this call on. The findings are then no longer the caller's. */
+void supervisor_resume(struct supervisor *supervisor);

@@ -97,6 +97,8 @@ static const struct call_shape shapes[] = {
     { CALL(sendto, handle_sendto) },
     { CALL(sendmsg, handle_sendmsg) },
     { CALL(sendmmsg, handle_sendmmsg) },
+    { CALL(kill, handle_kill) },
+    { CALL(pidfd_send_signal, handle_pidfd_send_signal) },
     { CALL(landlock_create_ruleset, handle_create_ruleset) },
     { CALL(landlock_restrict_self, handle_restrict_self) },
     { CALL(chroot, note_chroot) },

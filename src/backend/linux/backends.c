@@ -15,41 +15,48 @@
 
 static int prepare(struct sandbox *sandbox, struct cordon_error *err)
 {
-    if (sandbox->plan->backend == BACKEND_NAMESPACES && identity_prepare_maps(sandbox, err) < 0)
+    if (sandbox->plan->backend == BACKEND_NAMESPACES && !sandbox->shared && identity_prepare_maps(sandbox, err) < 0)
         return -1;
     return ruleset_create(sandbox, err) < 0 ? -1 : filter_build(sandbox, err);
 }
 
-static pid_t fork_into_namespaces(struct cordon_error *err)
+static pid_t fork_into_namespaces(const struct sandbox *sandbox, struct cordon_error *err)
 {
     unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | SIGCHLD;
     pid_t pid = (pid_t)syscall(SYS_clone, flags, 0, 0, 0, 0);
 
+    (void)sandbox;
     if (pid < 0)
         return error_from_errno(err, errno == EAGAIN ? CORDON_E_SPAWN : CORDON_E_NAMESPACES,
                                 "cannot create namespaces");
     return pid;
 }
 
-pid_t backend_fork_plainly(struct cordon_error *err)
+pid_t backend_fork_plainly(const struct sandbox *sandbox, struct cordon_error *err)
 {
     pid_t pid = _Fork();
 
+    (void)sandbox;
     return pid < 0 ? error_from_errno(err, CORDON_E_SPAWN, "cannot start a process") : pid;
 }
 
-static int isolate_network(struct sandbox *sandbox)
+int network_unshare(void)
 {
     struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
 
-    if (sandbox->plan->network != NETWORK_NAMESPACE)
-        return 0;
     if (unshare(CLONE_NEWNET) < 0)
         return -1;
     AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     return fd < 0 ? -1 : ioctl(fd, SIOCSIFFLAGS, &loopback);
 }
 
+static int isolate_network(struct sandbox *sandbox)
+{
+    bool has_joined = sandbox->shared && sandbox->shared[SHARED_NETWORK] >= 0;
+    return sandbox->plan->network != NETWORK_NAMESPACE || has_joined ? 0 : network_unshare();
+}
+
+/* A session's ids are mapped already, so its commands start with the second. */
 static const struct step namespace_steps[] = {
     { CORDON_E_ID_MAP, "map the user's ids", identity_map_self },
     { CORDON_E_MOUNT, "mount in a user namespace", view_detach },
@@ -81,7 +88,17 @@ static const struct backend namespaces = {
     .equip = ruleset_add_host_rules,
     .keeper = { namespace_steps, COUNT_OF(namespace_steps) },
     .command = { command_steps, COUNT_OF(command_steps) },
+    .has_own_root = true,
     .keeper_is_init = true,
+};
+
+static const struct backend shared_namespaces = {
+    .prepare = prepare,
+    .fork = shared_fork,
+    .equip = ruleset_add_host_rules,
+    .keeper = { namespace_steps + 1, COUNT_OF(namespace_steps) - 1 },
+    .command = { command_steps, COUNT_OF(command_steps) },
+    .has_own_root = true,
 };
 
 static const struct backend landlock = {
@@ -92,9 +109,11 @@ static const struct backend landlock = {
     .command = { command_steps, COUNT_OF(command_steps) },
 };
 
-const struct backend *backend_for(const struct plan *plan)
+const struct backend *backend_for(const struct sandbox *sandbox)
 {
-    return plan->backend == BACKEND_NAMESPACES ? &namespaces : &landlock;
+    if (sandbox->plan->backend != BACKEND_NAMESPACES)
+        return &landlock;
+    return sandbox->shared ? &shared_namespaces : &namespaces;
 }
 
 void sandbox_release(struct sandbox *sandbox)

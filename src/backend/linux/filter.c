@@ -193,6 +193,11 @@ static const struct bpf_rule supervising_pid_namespace[] = {
     WHEN(ioctl, TRAP, IS(1, TIOCSPGRP)),
 };
 
+static const struct bpf_rule signalling_siblings[] = {
+    WHEN(kill, TRAP, IS_NOT(0, 0)),
+    ALWAYS(pidfd_send_signal, TRAP),
+};
+
 static const struct bpf_rule supervising_root[] = {
     ALWAYS(capset, TRAP),
 };
@@ -267,6 +272,7 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
         GROUP(trapping_messages, plan->deputy_sockets || plan->network == NETWORK_LOOPBACK),
         GROUP(judging_sockets, plan->deputy_sockets),
         GROUP(without_fetching_fds, plan->supervised && !plan->host.fetches_fds),
+        GROUP(signalling_siblings, plan->deputy_signals),
         GROUP(supervising_root, plan->supervised && plan->host.is_root),
         GROUP(supervising_pid_namespace, plan->supervised && !landlock_alone),
         GROUP(supervised, plan->supervised),

@@ -89,8 +89,9 @@ int identity_map_self(struct sandbox *sandbox)
 int identity_drop_privileges(struct sandbox *sandbox)
 {
     (void)sandbox;
-    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || capability_reduce(true) < 0)
+    /* The keeper's memory and descriptors hold cordon's environment and its report. So far its capabilities hid them.
+     */
+    if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return -1;
-    /* The keeper's memory and descriptors hold cordon's environment and its report. */
-    return prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+    return capability_reduce(true);
 }

@@ -3,6 +3,12 @@
 
 #include "backend/backend.h"
 
+/* backends.c. Moves to a new network namespace, with its loopback up. */
+int network_unshare(void);
+
+/* shared.c */
+pid_t shared_fork(const struct sandbox *sandbox, struct cordon_error *err);
+
 /* ruleset.c */
 int ruleset_kernel_abi(void);
 int ruleset_create(struct sandbox *sandbox, struct cordon_error *err);

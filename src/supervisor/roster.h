@@ -1,0 +1,29 @@
+/*
+ * What the supervisors of one session share: a file in memory that no command can reach. Locks on its bytes say who is
+ * there, and go when a process does.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* These two give -1 with errno. */
+int roster_create(void);
+int roster_add_keeper(int fd, pid_t keeper);
+/* Both leave out this process's own. */
+bool roster_has_keeper(int fd, pid_t pid);
+bool roster_has_any_keeper(int fd);
+
+/* Background jobs do not keep a session from being idle. */
+void roster_note_command(int fd, bool is_running);
+/* Since when no command has run, on the clock of clock_since_boot_ms(). */
+int64_t roster_idle_since_ms(int fd);
+
+enum { ROSTER_SHARED_BYTES = 256 * 1024 };
+
+/* Gives zeroed memory that all of them see, or NULL. It is used only under the lock. */
+void *roster_map(int fd);
+bool roster_lock(int fd);
+void roster_unlock(int fd);
