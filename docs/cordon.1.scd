@@ -11,6 +11,7 @@ cordon - run a command that can write its workspace and nothing else
 *cordon -c* _string_++
 *cordon check* [_options_] *read*|*write* _path_++
 *cordon plan* [_options_] [*--json*]++
+*cordon session start*|*list*|*stop* [_name_] [_options_]++
 *cordon checkout new*|*list*|*path*|*diff*|*apply*|*undo*|*discard* [_name_] [_options_]++
 *cordon try* [_options_] *--* _command_ [_argument_...]++
 *cordon doctor* [*--json*]++
@@ -50,6 +51,15 @@ never runs a command bare because confinement failed.
 *plan*
 	Prints the back end, the losses and the rules that *run* would have. It sets
 	a sandbox up to find out, but starts no program in it.
+
+*session start* _name_ [*--idle* _seconds_]
+	Starts a sandbox with these options, in which background jobs outlive their
+	command, and commands share loopback and process numbers. It ends when no
+	command has run for an hour, or for *--idle*. See _docs/sessions.md_ in the
+	source tree.
+
+*session list*, *session stop* _name_
+	Print your sessions; and end one, with all that runs in it.
 
 *checkout new* _name_ [*--kind* *auto*|*overlay*|*fuse*|*copy*|*worktree*]
 	Makes a private copy of the workspace, for *run --checkout*. A name has up to

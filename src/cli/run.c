@@ -102,7 +102,7 @@ static void tell_waiter(void *context, int signal_number)
 }
 
 /* The report and the caller's streams end with the command, so what its jobs are denied is told to nobody. */
-static void stay_for_jobs(struct run *run)
+static void let_caller_go(struct run *run)
 {
     AUTO_CLOSE int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
 
@@ -113,6 +113,10 @@ static void stay_for_jobs(struct run *run)
             close(run->settings.lifeline_fd);
         waiter_dismiss(run->waiter_fd, run->outcome.code, run->outcome.interrupted);
     }
+}
+
+static void stay_for_jobs(struct run *run)
+{
     if (run->supervisor)
         supervisor_resume(run->supervisor);
     watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise }, run->terminal.master);
@@ -167,6 +171,8 @@ static int see_through(struct run *run)
         outcome->code = fail(run, &err, err.code == CORDON_E_NOT_FOUND ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
     }
     conclude(run, findings);
+    if (outcome->lingers || launch_may_end_late(&run->launch))
+        let_caller_go(run);
     if (outcome->lingers)
         stay_for_jobs(run);
     return outcome->code;

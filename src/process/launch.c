@@ -301,6 +301,12 @@ void launch_end(struct launch *launch)
     session_leave(&launch->session);
 }
 
+bool launch_may_end_late(const struct launch *launch)
+{
+    const struct keeper_orders *orders = &launch->orders;
+    return orders->lifelines[LIFELINE_WAITER] >= 0 && orders->backend->has_own_root && !orders->scratch;
+}
+
 int launch_try(struct arena *arena, const struct settings *settings, struct launch *out, struct cordon_error *err)
 {
     struct launch_request request = { .settings = settings, .report_fd = -1, .terminal_fd = -1 };

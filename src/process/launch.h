@@ -46,6 +46,8 @@ void launch_release(struct launch *launch);
 void launch_await_keeper(struct launch *launch);
 /* The same, and releases everything else. */
 void launch_end(struct launch *launch);
+/* Whether all that is left once the command has ended is to unmount, which nobody need wait for. */
+bool launch_may_end_late(const struct launch *launch);
 
 /* Confines a process that exits at once. The plan and the refusal remain. */
 int launch_try(struct arena *arena, const struct settings *settings, struct launch *out, struct cordon_error *err);

@@ -184,7 +184,7 @@ static int see_out(struct watch *watch, struct message *message, struct cordon_e
                              : await_exit(watch, message, err);
     if (!watch->lingers && launch->session.roster_fd >= 0)
         roster_note_command(launch->session.roster_fd, false);
-    if (result == 0 && message->lingers)
+    if (result == 0 && (message->lingers || launch_may_end_late(launch)))
         return 0;
     launch_await_keeper(launch);
     if (result < 0 && !backend->keeper_is_init && backend->has_own_root)

@@ -1,0 +1,133 @@
+"""Each command of a session is as confined, and as faithful, as a run."""
+import os
+import signal
+import subprocess
+
+import pytest
+
+from support.processes import state_of, wait_for_process
+from support.terminal import CTRL_C, CTRL_Z, PROMPT, Terminal, interactive_shell
+from support.waiting import wait_for
+from support.world import finish, shell
+
+from .sessions import Session, await_end, await_job, client, job, living, server
+
+pytestmark = pytest.mark.one_user
+
+
+def test_it_has_its_own_streams_directory_environment_and_status(box):
+    box.mkdir("sub")
+    result = Session(box, "--env", "A=session").run('cat; pwd; echo "$A $B $C" >&2; exit 7', "--env", "B=option",
+                                                    cwd="sub", env={"C": "inherited"}, input=b"typed\n")
+    assert (result.code, result.out, result.err) == (7, f"typed\n{box.ws}/sub\n", "session option inherited\n")
+    assert "background" not in result.one("exit")
+
+
+def test_the_rules_are_those_of_the_start_from_any_directory(box):
+    box.write("secret", "kept")
+    box.mkdir("sub")
+    session = Session(box, "--hide", "secret")
+    result = session.run('touch ../new; cat ../secret || touch "$O/new"', cwd="sub")
+    assert (result.out, [denial["path"] for denial in result.denials]) == ("", [f"{box.outside}/new"]), str(result)
+    assert (box.ws / "new").exists()
+    assert box.cordon("check", "--session", "dev", "read", "../secret", cwd="sub").code == 1
+
+
+def test_a_job_stays_confined_and_served_after_its_command(box):
+    box.repository()
+    box.host("mkfifo go")
+    session = Session(box)
+    session.run('(read -r <go; touch .git/hooks/new "$O/new" allowed) >/dev/null 2>&1 &').ok()
+    session.run("echo >go").ok()
+    wait_for((box.ws / "allowed").exists, "the job to write")
+    assert not (box.ws / ".git/hooks/new").exists() and not (box.outside / "new").exists()
+
+
+def test_a_time_out_ends_only_the_commands_own_descendants(box):
+    session = Session(box)
+    session.leave("older")
+    assert session.run(f"{job('newer')}; setsid ./newer 1000 & wait", "--timeout", "0.3").code == 124
+    assert living(box, "older") and not living(box, "newer")
+
+
+def test_a_job_outlives_the_time_out_and_the_lifeline_of_its_command(box):
+    session = Session(box)
+    ours, theirs = os.pipe()
+    box.call(session.argv(job("job"), "--timeout", "1", "--lifeline-fd", ours), pass_fds=[ours]).ok()
+    os.close(theirs), os.close(ours)
+    assert session.run("sleep 1000", "--timeout", "1.1").code == 124
+    assert living(box, "job")
+
+
+def test_a_report_in_a_pipe_ends_with_the_command(box):
+    command = shell(Session(box).argv(job("job"), "--report-fd", "3"))
+    assert '"background":true' in box.host(f"{command} 3>&1 | cat")
+
+
+@pytest.mark.parametrize("number, status", [(signal.SIGTERM, 143), (signal.SIGINT, -2), (signal.SIGKILL, -9)])
+def test_a_signal_to_cordon_ends_the_command_alone(box, number, status):
+    session = Session(box)
+    session.leave("job")
+    child = box.spawn(session.argv(["sleep", "1000"]))
+    wait_for_process(box, "sleep")
+    child.send_signal(number)
+    assert finish(child).code == status
+    await_end(box, "sleep")
+    assert living(box, "job")
+
+
+def test_a_missing_program_is_told_of(box):
+    assert Session(box).run(["absent-program"]).code == 127
+
+
+def test_full_access_keeps_jobs_too(world):
+    session = Session(world, "--mode", "danger-full-access")
+    session.leave("job")
+    session.stop()
+    assert not living(world)
+
+
+def test_ctrl_z_fg_and_ctrl_c_work_on_a_terminal(box):
+    session = Session(box)
+    terminal = interactive_shell(box)
+    terminal.type(shell(session.argv("stty size; head -n 1 | tr a-z A-Z; sleep 1000")) + "\n")
+    terminal.expect("24 80\n")
+    head = wait_for_process(box, "head")
+    terminal.type(CTRL_Z)
+    terminal.expect(f"(?s)Stopped.*{PROMPT}")
+    wait_for(lambda: state_of(head) == "T", "the command to stop")
+    terminal.type("fg\n")
+    wait_for(lambda: state_of(head) != "T", "the command to go on")
+    terminal.type("resumed\n")
+    terminal.expect("RESUMED")
+    wait_for_process(box, "sleep")
+    terminal.type(CTRL_C)
+    terminal.expect(PROMPT)
+    terminal.type("echo status $?\n")
+    terminal.expect("status 130")
+
+
+def test_a_job_can_log_but_never_reads_or_writes_the_real_terminal(box):
+    session = Session(box)
+    terminal = interactive_shell(box)
+    terminal.type(shell(session.argv(f"ln -s /bin/cat spy; ./spy </dev/tty >overheard & {server()} loud")) + "\n")
+    port = terminal.expect(r"(\d+)\n")[1]
+    terminal.expect(PROMPT)
+    assert [session.run(client("tcp", port)).ok() for _ in range(3)] == ["hello\n"] * 3
+    terminal.type("echo pass''word\n")
+    terminal.expect("password")
+    assert "xxx" not in terminal.transcript and box.read("overheard") == ""
+
+
+def test_a_command_that_does_not_read_the_terminal_leaves_what_is_typed(world):
+    command = shell(Session(world).argv("echo one; echo two"))
+    terminal = Terminal(world, f"read -r; {command} </dev/null; head -n 1")
+    terminal.type("go\nahead\n")
+    assert (terminal.wait(), terminal.transcript) == (0, "one\ntwo\nahead\n")
+
+
+def test_commands_run_at_once(box):
+    session = Session(box)
+    children = [box.spawn(session.argv(["cat"]), stdin=subprocess.PIPE) for _ in range(8)]
+    await_job(box, "cat")
+    assert [finish(child, b"%d" % number).ok() for number, child in enumerate(children)] == list("01234567")
