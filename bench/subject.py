@@ -1,6 +1,7 @@
 """A way to run a command, and the proof that it confines: a sandbox that does nothing would win every race."""
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,3 +61,16 @@ def cordon(setting: Setting, workspace: Path, backend: str, options: Sequence[st
 def every_cordon(setting: Setting, workspace: Path) -> list[Subject]:
     variants: dict[str, list[str]] = {"": [], ", `--no-supervisor`": ["--no-supervisor"]}
     return [cordon(setting, workspace, backend, variants[note], note) for backend in BACKENDS for note in variants]
+
+
+@contextmanager
+def in_session(setting: Setting, workspace: Path, backend: str) -> Iterator[Subject]:
+    def session(*words: str) -> None:
+        subprocess.run([setting.program, "session", *words], cwd=workspace, env=setting.environment, capture_output=True)
+
+    session("start", backend, "--backend", backend)
+    try:
+        prefix = [str(setting.program), "run", "--session", backend, "--"]
+        yield proven(setting, f"cordon, {backend}, in a session", workspace, prefix)
+    finally:
+        session("stop", backend)

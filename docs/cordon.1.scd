@@ -265,6 +265,9 @@ An option's value follows it as the next word, or after *=*.
 *--checkout* _name_
 	Work on that checkout in place of the workspace.
 
+*--session* _name_
+	Run in that session, with the options that it was started with.
+
 *--config* _file_, *--no-config*
 	Read _file_ in place of the usual configuration, or read none.
 
@@ -297,7 +300,7 @@ _~/.ssh_ (but not _\*.pub_, _known_hosts_ and _config_), _~/.aws_, _~/.azure_,
 _~/.gnupg_, _~/.kube_, _~/.config/gh_, _~/.config/gcloud_,
 _~/.docker/config.json_, _~/.netrc_, _~/.git-credentials_,
 _~/.config/git/credentials_, _~/.pypirc_, _~/.cargo/credentials.toml_, the login
-files of Pi, Codex and Claude Code, cordon's stored checkouts, and all of _/dev_
+files of Pi, Codex and Claude Code, cordon's checkouts and sessions, and all of _/dev_
 but the standard devices.
 This goes for the account's home directory as well as *$HOME*, and for the
 places that variables such as *XDG_CONFIG_HOME* and *CARGO_HOME* name.
@@ -358,7 +361,8 @@ One JSON object on each line, written as things happen. *event* is one of:
 *exit*
 	*code* and *timedOut*; *signal* if one ended the command; *limit* if the kernel
 	shows that one did; *aborted* if the lifeline did;
-	*moreDenials* if there were more than 1,000.
+	*background* if it left jobs in its session; *moreDenials* if
+	there were more than 1,000.
 
 *error*
 	*code* and *message*.
@@ -458,6 +462,9 @@ Bad input
 More than this host can give
 	*rule-unenforceable*, *protection-lost*, *backend-unsupported*, *no-backend*
 
+Sessions
+	*no-session*, *session-exists*, *session-failed*
+
 Checkouts
 	*no-checkout*, *checkout-exists*, *checkout-busy*, *checkout-not-mounted*,
 	*checkout-too-new*, *workspace-moved*, *checkout-failed*, *git-failed*
@@ -503,6 +510,9 @@ _audit-1.jsonl_, _audit-1.old.jsonl_
 
 _caches-1/_
 	A directory for each workspace's private caches.
+
+_sessions/_
+	A file for each session that is running.
 
 _checkouts/_
 	A directory for each checkout.

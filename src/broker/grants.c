@@ -14,6 +14,7 @@ enum { GRANT_LIFETIME_MS = 10 * 60 * 1000, CHECK_INTERVAL_MS = 1000 };
 struct directory_grant {
     struct directory_grant *older;
     int64_t made_ms;
+    bool has_lapsed;
     size_t made; /* How many of the path's last components were made for it. */
     char path[];
 };
@@ -66,6 +67,11 @@ static void on_timer(void *context, short events)
     bool is_in_use = is_in_force(agent, agent->grants);
 
     (void)events;
+    for (struct directory_grant *grant = agent->grants; grant; grant = grant->older) {
+        if (!grant->has_lapsed && !is_in_force(agent, grant))
+            tenants_evict(&agent->tenants, true);
+        grant->has_lapsed = !is_in_force(agent, grant);
+    }
     for (const struct task *task = agent->tasks; task; task = task->next)
         is_in_use |= task->has_grants;
     if (is_in_use)

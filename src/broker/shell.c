@@ -53,6 +53,24 @@ static void record_denials(struct task *task, const struct run_log *log)
     task_record(task, log, (struct record){ .denials = denials });
 }
 
+/* Each call that lingers costs the server descriptors. */
+static void tell_of_jobs(struct task *task, const struct run_log *log)
+{
+    enum { MAX_LINGERING = 64 };
+    size_t lingering = tenants_trim(&task->agent->tenants, MAX_LINGERING);
+
+    if (log->lingers)
+        json_object_set_new(task->result, "background", json_true());
+    if (log->lingers && task->has_grants)
+        task_note(task, "what this command left running will end when its grant does");
+    if (lingering > MAX_LINGERING)
+        task_note(task, "%d commands have left jobs running, so those of the oldest were ended", MAX_LINGERING);
+    if (lingering && task->is_escalated)
+        task_note(task,
+                  "this call ran outside the session: it cannot reach your background jobs, and their process numbers "
+                  "may mean other processes there");
+}
+
 static void on_bash_ended(struct task *task, const struct run_log *log)
 {
     if (task->merged.dropped)
@@ -61,10 +79,7 @@ static void on_bash_ended(struct task *task, const struct run_log *log)
     if (!task->text.length && !log->code && !task->is_cancelled)
         text_add(&task->text, "(no output)");
     record_denials(task, log);
-    if (log->lingers)
-        json_object_set_new(task->result, "background", json_true());
-    if (log->lingers && task->has_grants)
-        task_note(task, "what this command left running will end when its grant does");
+    tell_of_jobs(task, log);
     conclude(task, log);
 }
 

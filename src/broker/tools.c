@@ -10,9 +10,11 @@
 
 static const struct tool tools[] = {
     { "bash",
-      "Runs a bash command in a sandbox, and returns its output. Whatever the command starts ends with it. If the "
-      "sandbox "
-      "denies something, the result has a line that starts with [sandbox: and gives the next step.",
+      "Runs a bash command in a sandbox, and returns its output. A job that it starts with & goes on, and later "
+      "commands "
+      "can reach it; send its output to a file. If the sandbox denies something, the result has a line that starts "
+      "with "
+      "[sandbox: and gives the next step.",
       { { "command", ARGUMENT_TEXT, true, "The command" },
         { "timeout", ARGUMENT_NUMBER, false, "Seconds after which the command is ended" } },
       .can_escalate = true,

@@ -12,6 +12,7 @@
 #include "cli/summary.h"
 #include "process/report.h"
 #include "process/waiter.h"
+#include "supervisor/roster.h"
 
 enum { EXIT_KILLED = 128 + SIGKILL };
 
@@ -23,6 +24,7 @@ struct run {
     struct launch launch;
     struct supervisor *supervisor; /* Started at the first trapped call. */
     struct outcome outcome;
+    size_t warnings_told;
 };
 
 int cli_check_command(const struct invocation *invocation, struct cordon_error *err)
@@ -115,23 +117,41 @@ static void let_caller_go(struct run *run)
     }
 }
 
+static void leave_warnings(void *context)
+{
+    struct run *run = context;
+
+    if (!run->supervisor)
+        return;
+    const risky_configs *found = &supervisor_finish(run->supervisor)->risky_configs;
+    while (run->warnings_told < found->count)
+        roster_leave_warning(run->launch.session.roster_fd, &found->items[run->warnings_told++]);
+    supervisor_resume(run->supervisor);
+}
+
 static void stay_for_jobs(struct run *run)
 {
     if (run->supervisor)
         supervisor_resume(run->supervisor);
-    watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise }, run->terminal.master);
+    watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise, .tick = leave_warnings },
+               run->terminal.master);
 }
 
 static void conclude(struct run *run, const struct supervisor_findings *findings)
 {
     AUTO_TEXT struct text lines = { 0 };
+    AUTO_ARENA struct arena arena = { 0 };
+    risky_configs warnings = findings->risky_configs;
 
+    run->warnings_told = warnings.capacity = warnings.count;
+    if (run->launch.session.roster_fd >= 0)
+        roster_take_warnings(run->launch.session.roster_fd, &arena, &warnings);
     if (run->outcome.code != 0)
         summary_add_denials(&lines, findings);
     if (run->outcome.limit)
         text_printf(&lines, "cordon: the command reached its limit; raise it with --limit %s=VALUE\n",
                     run->outcome.limit);
-    EACH(risky, findings->risky_configs) {
+    EACH(risky, warnings) {
         summary_add_risky_config(&lines, risky);
         report_risky_config(run->report_fd, risky);
     }
@@ -146,8 +166,12 @@ static int see_through(struct run *run)
 {
     static const struct supervisor_findings nothing;
     bool has_terminal = run->terminal.real >= 0;
-    struct watch_hooks hooks = { run, supervise, has_terminal ? pass_on_resize : NULL, has_terminal ? suspend : NULL,
-                                 run->waiter_fd >= 0 ? tell_waiter : NULL };
+    struct watch_hooks hooks = { run,
+                                 supervise,
+                                 has_terminal ? pass_on_resize : NULL,
+                                 has_terminal ? suspend : NULL,
+                                 run->waiter_fd >= 0 ? tell_waiter : NULL,
+                                 NULL };
     struct outcome *outcome = &run->outcome;
     struct cordon_error err;
 

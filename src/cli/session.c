@@ -6,8 +6,10 @@
 #include "base/value.h"
 #include "cli/cli.h"
 #include "cli/session_record.h"
+#include "cli/summary.h"
 #include "config/locate.h"
 #include "process/launch.h"
+#include "supervisor/roster.h"
 
 enum { DEFAULT_IDLE_MS = 60 * 60 * 1000, STOP_PATIENCE_MS = 10 * 1000 };
 
@@ -36,15 +38,37 @@ static int vet(struct invocation *invocation, struct session_record *record, enu
     return (record->cwd = arena_strdup(arena, cwd)) ? 0 : error_no_memory(err);
 }
 
-static int end(const struct session_address *address, struct cordon_error *err)
+static void tell_warnings(struct arena *arena, const struct membership *session)
+{
+    AUTO_TEXT struct text lines = { 0 };
+    risky_configs warnings = { 0 };
+
+    roster_take_warnings(session->roster_fd, arena, &warnings);
+    EACH(risky, warnings)
+        summary_add_risky_config(&lines, risky);
+    text_write(&lines, STDERR_FILENO);
+}
+
+/* One that is ending already is waited for too. */
+static int end(struct arena *arena, const char *name, const struct session_address *address, struct cordon_error *err)
 {
     struct membership session;
     int result = session_join(address, &session, err);
 
     if (result == 0)
         session_end(&session);
+    bool has_ended =
+        (result == 0 || err->code == CORDON_E_NO_SESSION) && session_record_retire(arena, name, STOP_PATIENCE_MS);
+    if (result == 0) {
+        tell_warnings(arena, &session);
+        has_ended = has_ended && !roster_has_keeper_above(session.roster_fd, 0);
+    }
     session_leave(&session);
-    return result;
+    if (has_ended || result < 0)
+        return has_ended ? 0 : -1;
+    return error_set(
+        err, CORDON_E_SESSION,
+        "something of session %s does not end; look for sandbox-keeper in `ps`, and kill what is beneath it", name);
 }
 
 static int start(struct invocation *invocation, const char *name, json_t **out, struct cordon_error *err)
@@ -62,27 +86,22 @@ static int start(struct invocation *invocation, const char *name, json_t **out, 
     if (link < 0)
         return -1;
     if (session_record_write(record_fd, &record, err) < 0) {
-        end(&record.address, &later);
+        fd_close(&record_fd);
+        end(invocation->arena, name, &record.address, &later);
         return -1;
     }
     *out = describe(name, &record);
     return 0;
 }
 
-/* One that is ending already is waited for too. */
 static int stop(struct invocation *invocation, const char *name, json_t **out, struct cordon_error *err)
 {
     struct session_record record;
 
     if (session_record_read(invocation->arena, name, &record, err) < 0)
         return -1;
-    int result = end(&record.address, err);
-    if (result < 0 && err->code != CORDON_E_NO_SESSION)
+    if (end(invocation->arena, name, &record.address, err) < 0)
         return -1;
-    if (!session_record_retire(invocation->arena, name, STOP_PATIENCE_MS))
-        return result < 0 ? -1
-                          : error_set(err, CORDON_E_SESSION, "session %s does not end; kill process %d", name,
-                                      (int)record.address.holder);
     *out = json_object();
     return 0;
 }
@@ -167,7 +186,13 @@ static int adopt(struct invocation *invocation, enum subcommand subcommand, stru
     whole.settings.workspace = record.workspace;
     whole.settings.session = record.address;
     whole.json = false;
+    const struct settings sessions = whole.settings;
     options_parse(invocation->arguments, subcommand, &whole);
+    if ((sessions.timeout_ms && whole.settings.timeout_ms > sessions.timeout_ms) ||
+        !limits_are_within(&whole.settings.limits, &sessions.limits))
+        return error_set(
+            err, CORDON_E_USAGE,
+            "a command cannot have a longer time-out or a higher limit than its session; lower it, or start another");
     *invocation = whole;
     return 0;
 }

@@ -56,7 +56,7 @@ int builder_refuse_link(struct builder *builder, const struct link *link, const 
 /* builtin.c */
 int builtin_add_system(struct builder *builder);
 int builtin_add_secrets(struct builder *builder);
-int builtin_hide_checkouts(struct builder *builder);
+int builtin_hide_stores(struct builder *builder);
 int builtin_add_guards(struct builder *builder);
 int builtin_guard_startup_files(struct builder *builder);
 int builtin_guard_project(struct builder *builder, const char *directory);

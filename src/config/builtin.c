@@ -218,15 +218,20 @@ int builtin_add_secrets(struct builder *builder)
 }
 
 /* They hold copies of files that rules hide. */
-int builtin_hide_checkouts(struct builder *builder)
+static int hide_store(struct builder *builder, const char *name)
 {
-    const char *store = places_state_file(builder->arena, PLACES_CHECKOUTS);
-    struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = "checkouts" };
+    const char *store = places_state_file(builder->arena, name);
+    struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = name };
     struct resolved where;
 
     if (!store || access(store, F_OK) < 0 || resolve_path(builder->arena, "/", store, &where) < 0)
         return 0;
     return builder_add_protection(builder, &where, rule);
+}
+
+int builtin_hide_stores(struct builder *builder)
+{
+    return hide_store(builder, PLACES_CHECKOUTS) < 0 ? -1 : hide_store(builder, PLACES_SESSIONS);
 }
 
 int builtin_guard_project(struct builder *builder, const char *directory)

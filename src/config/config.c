@@ -201,7 +201,7 @@ static int add_confinement(struct builder *builder, const char *terminal)
         add_shared_temporary(builder) < 0)
         return -1;
     if (caches_note_plantable(builder) < 0 || make_usual_policy(builder) < 0 || rules_add(builder, &waiting) < 0 ||
-        (!settings->shows_secrets && builtin_add_secrets(builder) < 0) || builtin_hide_checkouts(builder) < 0 ||
+        (!settings->shows_secrets && builtin_add_secrets(builder) < 0) || builtin_hide_stores(builder) < 0 ||
         builtin_add_guards(builder) < 0 || git_add_guards(builder, builder->policy->workspace) < 0 ||
         guard_approved(builder) < 0 || guard_own_files(builder) < 0 || hide_terminal(builder, terminal) < 0)
         return -1;

@@ -202,7 +202,7 @@ static void choose_mechanisms(const struct settings *settings, struct plan *plan
     plan->host.fresh_proc &= has_namespaces && !settings->no_proc;
     plan->supervised = plan->host.listener && !settings->no_supervisor;
     plan->deputy_guards = plan->supervised && plan->landlock_abi;
-    plan->deputy_signals = plan->supervised && settings->session.holder && plan->landlock_abi >= ABI_SCOPES;
+    plan->deputy_signals = plan->supervised && plan->host.has_siblings && plan->landlock_abi >= ABI_SCOPES;
     plan->watch_reads = plan->supervised && settings->watch_reads;
     plan->scratch_on_host =
         policy->scratch && (!has_namespaces || policy_decide(policy, policy->scratch).level != LEVEL_HIDE);

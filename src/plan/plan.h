@@ -28,6 +28,8 @@ struct host {
     bool is_nested;   /* Another supervisor has the listener. */
     bool is_root;
     bool inherits_read_only_file;
+    bool has_siblings;      /* Other commands of the session, or their jobs, are running. */
+    bool pids_have_wrapped; /* Since one of them started. */
 };
 
 /* In the order given, each step acts on its node's path in the new root. */

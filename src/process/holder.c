@@ -67,7 +67,7 @@ static void clear_up(pid_t init)
     int64_t deadline_ms = clock_now_ms() + PATIENCE_MS;
 
     close(HELD_TENURE_END);
-    while (roster_has_any_keeper(HELD_ROSTER) && clock_now_ms() < deadline_ms)
+    while (roster_has_keeper_above(HELD_ROSTER, 0) && clock_now_ms() < deadline_ms)
         usleep(PAUSE_US);
     if (init <= 0)
         return;

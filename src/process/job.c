@@ -286,3 +286,17 @@ void tenants_evict(struct tenants *tenants, bool only_marked)
             job_abort(job);
     }
 }
+
+size_t tenants_trim(struct tenants *tenants, size_t most)
+{
+    size_t count = 0;
+
+    for (struct job *job = tenants->first, *next; job; job = next) {
+        next = job->next_tenant;
+        if (!job->lingers || ++count <= most)
+            continue;
+        leave_tenants(job);
+        job_abort(job);
+    }
+    return count;
+}

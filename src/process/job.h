@@ -49,3 +49,5 @@ void job_abort(struct job *job);
 void job_abandon(struct job *job);
 /* Aborts those that linger, and the others once they do; or only the marked ones. They leave the list. */
 void tenants_evict(struct tenants *tenants, bool only_marked);
+/* Evicts the oldest of those that linger, beyond `most`. Gives how many lingered. */
+size_t tenants_trim(struct tenants *tenants, size_t most);

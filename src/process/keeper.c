@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -214,9 +215,21 @@ static bool reap(struct keeper *keeper)
     return pid == 0;
 }
 
+/* A process that has the command's number after its end is a stranger, and so is its group. */
+static void ask_own_group(struct keeper *keeper)
+{
+    if (keeper->command_ended && getpgid(keeper->command) >= 0)
+        return;
+    keeper->asked.group = keeper->command;
+    kill(-keeper->command, SIGTERM);
+    kill(-keeper->command, SIGCONT);
+}
+
 static void ask_to_end(struct keeper *keeper)
 {
     if (!keeper->orders->backend->keeper_is_init) {
+        if (keeper->orders->has_own_group && !keeper->timed_out)
+            ask_own_group(keeper);
         reaper_ask_children(&keeper->asked);
     } else if (!keeper->timed_out && getpid() == 1) {
         kill(-1, SIGTERM);
@@ -272,12 +285,24 @@ static bool await_end(struct keeper *keeper)
     return true;
 }
 
+/* Later commands could read cordon's arguments here, and `pkill -f` would take the keeper for the job. */
+static void blank_arguments(void)
+{
+    enum { MOST_BYTES = 8 << 20 };
+    char *start = program_invocation_name;
+    size_t length = getauxval(AT_EXECFN) - (uintptr_t)start;
+
+    if (length < MOST_BYTES)
+        memset(start, 0, length);
+}
+
 /* Whoever waits for the end of the report, or of a lifeline, must not wait for the jobs. */
 static void linger(struct keeper *keeper, struct message exited)
 {
     const struct keeper_orders *orders = keeper->orders;
 
     keeper->lingers = exited.lingers = true;
+    blank_arguments();
     close(orders->report_fd);
     for (int i = orders->lasting_lifelines; i < LIFELINE_COUNT; i++)
         close(orders->lifelines[i]);

@@ -163,6 +163,10 @@ void launch_await_keeper(struct launch *launch)
         return;
     channel_send(launch->channel, &(struct message){ .type = MESSAGE_ABANDON }, NULL);
     sentinel_dismiss(&launch->sentinel);
+    if (launch->session.roster_fd >= 0) {
+        waitid(P_PID, (id_t)launch->keeper, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
+        roster_remove_keeper(launch->session.roster_fd, launch->keeper);
+    }
     waitpid(launch->keeper, NULL, 0);
     sentinel_reap(&launch->sentinel);
     launch->keeper = 0;
@@ -274,6 +278,8 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         inherited_find(arena, &out->inherited, err) < 0)
         return -1;
     backend_survey(&out->inherited, &host);
+    host.has_siblings = out->session.roster_fd >= 0 && roster_has_keeper_above(out->session.roster_fd, 0);
+    host.pids_have_wrapped = host.has_siblings && roster_has_keeper_above(out->session.roster_fd, getpid());
     if (make_plan(arena, request, &host, out, err) < 0)
         return -1;
     out->tty_fd = request->settings->session.holder ? -1 : open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);

@@ -76,7 +76,7 @@ void reaper_ask_children(struct reaper_asked *asked)
     pid_t pids[BATCH];
 
     for (size_t i = 0, count = find_children(pids); i < count && asked->count < COUNT_OF(asked->pids); i++) {
-        bool known = false;
+        bool known = asked->group && getpgid(pids[i]) == asked->group;
         for (size_t k = 0; k < asked->count; k++)
             known |= asked->pids[k] == pids[i];
         if (known)

@@ -11,6 +11,7 @@
 struct reaper_asked {
     pid_t pids[256];
     size_t count;
+    pid_t group; /* One that has been asked as a whole, or 0. */
 };
 
 void reaper_ask_children(struct reaper_asked *asked);

@@ -17,7 +17,7 @@ struct run_log {
     loss_set lost;
     denial_list denials; /* With no `rule`, only its name. */
     int code, signal;
-    const char *limit;         /* The one that ended it, or NULL. */
+    const char *limit; /* The one that ended it, or NULL. */
     bool timed_out, lingers;
     struct cordon_error error; /* If its code is not 0. */
 };

@@ -43,14 +43,10 @@ static int relay_pipe(struct terminal *terminal, const struct inherited *file)
     return fcntl(relayed->from, F_SETFL, O_NONBLOCK) < 0 ? -1 : dup2(written, file->fd);
 }
 
-static int replace_inherited(struct arena *arena, struct terminal *terminal, inherited_list inherited,
-                             struct cordon_error *err)
+static int replace_inherited(struct terminal *terminal, inherited_list inherited, struct cordon_error *err)
 {
     unsigned device = device_of(terminal->real);
 
-    if (major(device) == PSEUDOTERMINAL_MAJOR &&
-        !(terminal->real_path = arena_printf(arena, "/dev/pts/%u", minor(device))))
-        return error_no_memory(err);
     EACH(file, inherited) {
         if (S_ISFIFO(file->mode) && (file->fd == STDOUT_FILENO || file->fd == STDERR_FILENO) &&
             relay_pipe(terminal, file) < 0)
@@ -64,12 +60,35 @@ static int replace_inherited(struct arena *arena, struct terminal *terminal, inh
     return 0;
 }
 
-static bool is_inherited(const struct terminal *terminal, const inherited_list *inherited)
+/* It need not be the controlling terminal. */
+static int open_inherited(const inherited_list *inherited, int controlling)
 {
-    EACH(file, *inherited)
-        if (S_ISCHR(file->mode) && device_of(file->fd) == device_of(terminal->real))
-            return true;
-    return false;
+    char link[FD_NAME_BYTES];
+
+    EACH(file, *inherited) {
+        if (!S_ISCHR(file->mode) || !device_of(file->fd))
+            continue;
+        if (device_of(file->fd) == device_of(controlling))
+            return fcntl(controlling, F_DUPFD_CLOEXEC, 0);
+        int fd =
+            (file->flags & O_ACCMODE) == O_RDWR
+                ? -1
+                : open(fd_numbered_name(link, "/proc/self/fd/", (unsigned)file->fd, ""), O_RDWR | O_NOCTTY | O_CLOEXEC);
+        return fd < 0 ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : fd;
+    }
+    return -1;
+}
+
+static int find_real(struct arena *arena, const inherited_list *inherited, struct terminal *out,
+                     struct cordon_error *err)
+{
+    AUTO_CLOSE int controlling = open("/dev/tty", O_RDWR | O_CLOEXEC);
+
+    out->real = out->is_for_questions ? fd_take(&controlling) : open_inherited(inherited, controlling);
+    unsigned device = device_of(out->real < 0 ? controlling : out->real);
+    if (major(device) == PSEUDOTERMINAL_MAJOR && !(out->real_path = arena_printf(arena, "/dev/pts/%u", minor(device))))
+        return error_no_memory(err);
+    return 0;
 }
 
 /* While the real terminal stays as it is, it is the one that turns newlines into returns. */
@@ -83,19 +102,17 @@ static int copy_settings(const struct terminal *terminal)
 
 int terminal_open(struct arena *arena, bool for_questions, struct terminal *out, struct cordon_error *err)
 {
-    *out = (struct terminal){ .master = -1,
+    *out = (struct terminal){ .real = -1,
+                              .master = -1,
                               .slave = -1,
                               .wake_up = -1,
                               .is_for_questions = for_questions,
                               .turn = PTHREAD_MUTEX_INITIALIZER,
                               .given_back = PTHREAD_COND_INITIALIZER };
     out->pipes[0] = out->pipes[1] = (struct relayed_pipe){ -1, -1, 0 };
-    out->real = open("/dev/tty", O_RDWR | O_CLOEXEC);
     inherited_list inherited;
-    if (out->real >= 0 && inherited_find(arena, &inherited, err) < 0)
+    if (inherited_find(arena, &inherited, err) < 0 || find_real(arena, &inherited, out, err) < 0)
         return -1;
-    if (out->real >= 0 && !for_questions && !is_inherited(out, &inherited))
-        fd_close(&out->real);
     if (out->real < 0)
         return 0;
     out->takes_keys = for_questions || device_of(STDIN_FILENO) == device_of(out->real);
@@ -106,7 +123,7 @@ int terminal_open(struct arena *arena, bool for_questions, struct terminal *out,
         (out->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return error_from_errno(err, CORDON_E_TERMINAL, "cannot open a terminal for the command");
     terminal_copy_size(out);
-    return replace_inherited(arena, out, inherited, err);
+    return replace_inherited(out, inherited, err);
 }
 
 void terminal_copy_size(const struct terminal *terminal)
@@ -119,7 +136,10 @@ void terminal_copy_size(const struct terminal *terminal)
 
 static bool is_foreground(const struct terminal *terminal)
 {
-    return tcgetpgrp(terminal->real) == getpgrp();
+    pid_t foreground = tcgetpgrp(terminal->real);
+
+    /* There is no job control on any but the controlling terminal. */
+    return foreground == getpgrp() || (foreground < 0 && errno == ENOTTY && !terminal->is_for_questions);
 }
 
 static void set_raw(struct terminal *terminal, bool wanted)

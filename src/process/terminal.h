@@ -40,8 +40,8 @@ struct terminal {
 };
 
 /*
- * Puts the new terminal in place of each inherited descriptor that is the real one. With no controlling terminal,
- * or if it is not for questions and none is, it succeeds and leaves `real` at -1.
+ * Puts the new terminal in place of each inherited descriptor that is the real one. That is the controlling terminal
+ * for questions, and else the first that is inherited. With none it succeeds and leaves `real` at -1.
  */
 int terminal_open(struct arena *arena, bool for_questions, struct terminal *out, struct cordon_error *err);
 int terminal_start_relay(struct terminal *terminal, struct cordon_error *err);

@@ -7,12 +7,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "process/channel.h"
 #include "process/reaper.h"
 #include "supervisor/roster.h"
 
-enum { EXIT_TIMED_OUT = 124, EXIT_SIGNALLED = 128 };
+enum { EXIT_TIMED_OUT = 124, EXIT_SIGNALLED = 128, TICK_MS = 1000 };
 
 struct watch {
     struct launch *launch;
@@ -51,6 +52,16 @@ bool watch_is_own_signal(const struct signalfd_siginfo *info)
     return info->ssi_signo == SIGCHLD || is_wake_up || (info->ssi_code <= 0 && (pid_t)info->ssi_pid == getpid());
 }
 
+/* Without Landlock's signal scope, a command can stop a keeper that is no init, and with it the time-out. */
+static void kill_stopped_keeper(const struct launch *launch)
+{
+    siginfo_t info = { 0 };
+
+    if (launch->session.holder_fd >= 0 && launch->plan.lost & LOSS_BIT(LOSS_SIGNALS) &&
+        waitid(P_PID, (id_t)launch->keeper, &info, WSTOPPED | WCONTINUED | WNOHANG) == 0 && info.si_pid)
+        kill(launch->keeper, SIGKILL);
+}
+
 static void forward_signals(struct watch *watch)
 {
     const struct watch_hooks *hooks = watch->hooks;
@@ -58,6 +69,8 @@ static void forward_signals(struct watch *watch)
 
     while (read(watch->signals, &info, sizeof info) == sizeof info) {
         int number = (int)info.ssi_signo;
+        if (info.ssi_signo == SIGCHLD)
+            kill_stopped_keeper(watch->launch);
         if (watch_is_own_signal(&info))
             continue;
         if (watch->lingers && number == SIGTERM)
@@ -113,14 +126,19 @@ static int await_exit(struct watch *watch, struct message *message, struct cordo
         { launch->is_supervising ? -1 : launch->sandbox.listener_fd, POLLIN, 0 },
         { watch->drained_fd, POLLIN, 0 },
     };
+    int64_t tick_ms = watch->hooks->tick ? clock_now_ms() + TICK_MS : 0;
     char dropped[4096];
 
     if (launch->plan.supervised &&
         (launch->sandbox.listener_fd < 0 || (launch->orders.backend->has_own_root && launch->sandbox.root_fd < 0)))
         return error_set(err, CORDON_E_SUPERVISOR, "the supervisor has no descriptors left; raise `ulimit -n`");
     for (;;) {
-        if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
+        if (poll(events, COUNT_OF(events), clock_wait_ms(tick_ms)) < 0 && errno != EINTR)
             return error_from_errno(err, CORDON_E_SUPERVISOR, "cannot wait for the command");
+        if (clock_wait_ms(tick_ms) == 0) {
+            watch->hooks->tick(watch->hooks->context);
+            tick_ms = clock_now_ms() + TICK_MS;
+        }
         if (events[0].revents)
             forward_signals(watch);
         if (events[2].revents & POLLIN && watch->hooks->supervise(watch->hooks->context, err) < 0)
@@ -184,6 +202,8 @@ static int see_out(struct watch *watch, struct message *message, struct cordon_e
                              : await_exit(watch, message, err);
     if (!watch->lingers && launch->session.roster_fd >= 0)
         roster_note_command(launch->session.roster_fd, false);
+    if (watch->hooks->tick)
+        watch->hooks->tick(watch->hooks->context);
     if (result == 0 && (message->lingers || launch_may_end_late(launch)))
         return 0;
     launch_await_keeper(launch);

@@ -15,6 +15,7 @@ struct watch_hooks {
     void (*suspend)(void *context, bool stopping);
     /* Called in place of that, where another process stands in for the command; with 0 when it runs again. */
     void (*stopped)(void *context, int signal_number);
+    void (*tick)(void *context); /* Each second. */
 };
 
 struct outcome {

@@ -32,10 +32,12 @@ struct risky_config {
     const char *key; /* NULL for a hook, and for a config that has a second name. */
 };
 
+typedef LIST_OF(struct risky_config) risky_configs;
+
 struct supervisor_findings {
     denial_list denials;
     bool more_denials; /* There were more than are kept. */
-    LIST_OF(struct risky_config) risky_configs;
+    risky_configs risky_configs;
 };
 
 struct supervisor;

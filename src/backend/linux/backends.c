@@ -101,6 +101,17 @@ static const struct backend shared_namespaces = {
     .has_own_root = true,
 };
 
+/* Without Landlock only a PID namespace of its own keeps a command from tracing one that has more rights. */
+static const struct backend shared_network = {
+    .prepare = prepare,
+    .fork = shared_fork,
+    .equip = ruleset_add_host_rules,
+    .keeper = { namespace_steps + 1, COUNT_OF(namespace_steps) - 1 },
+    .command = { command_steps, COUNT_OF(command_steps) },
+    .has_own_root = true,
+    .keeper_is_init = true,
+};
+
 static const struct backend landlock = {
     .prepare = prepare,
     .fork = backend_fork_plainly,
@@ -113,7 +124,7 @@ const struct backend *backend_for(const struct sandbox *sandbox)
 {
     if (sandbox->plan->backend != BACKEND_NAMESPACES)
         return &landlock;
-    return sandbox->shared ? &shared_namespaces : &namespaces;
+    return !sandbox->shared ? &namespaces : sandbox->plan->landlock_abi ? &shared_namespaces : &shared_network;
 }
 
 void sandbox_release(struct sandbox *sandbox)

@@ -96,6 +96,12 @@ static label emit_condition(struct writer *writer, const struct bpf_condition *c
     case IF_ANY_BIT:
         emit_jump(writer, BPF_JSET, condition->value, holds, fails);
         break;
+    case IF_ABOVE:
+        emit_jump(writer, BPF_JGT, condition->value, holds, fails);
+        break;
+    case IF_NOT_ABOVE:
+        emit_jump(writer, BPF_JGT, condition->value, fails, holds);
+        break;
     case IF_NOT_NULL:
         emit_jump(writer, BPF_JEQ, 0, fails, holds);
         emit_jump(writer, BPF_JEQ, 0, emit_load(writer, low + sizeof(uint32_t)), holds);

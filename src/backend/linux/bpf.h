@@ -13,6 +13,8 @@ enum bpf_test {
     IF_EQUAL, /* The low 32 bits, which are all that the kernel reads of an int. */
     IF_UNEQUAL,
     IF_ANY_BIT,
+    IF_ABOVE, /* Unsigned, as is the next. */
+    IF_NOT_ABOVE,
     IF_NOT_NULL, /* All 64 bits. */
 };
 

@@ -193,9 +193,20 @@ static const struct bpf_rule supervising_pid_namespace[] = {
     WHEN(ioctl, TRAP, IS(1, TIOCSPGRP)),
 };
 
-static const struct bpf_rule signalling_siblings[] = {
-    WHEN(kill, TRAP, IS_NOT(0, 0)),
+/*
+ * A trapped call can fail with EINTR, which nobody expects of kill(). So one for the command's own processes, whose
+ * numbers follow its own, is not trapped. filter_load() puts the last number before them in place of this.
+ */
+enum { EARLIER_PID = 0x40000000 };
+
+static const struct bpf_rule signalling_earlier_siblings[] = {
+    WHEN(kill, TRAP, IS_NOT(0, 0), { IF_NOT_ABOVE, 0, EARLIER_PID }),
+    WHEN(kill, TRAP, IS_NOT(0, UINT32_MAX), { IF_ABOVE, 0, ~(uint32_t)EARLIER_PID }),
     ALWAYS(pidfd_send_signal, TRAP),
+};
+
+static const struct bpf_rule signalling_any_sibling[] = {
+    WHEN(kill, TRAP, IS_NOT(0, 0)),
 };
 
 static const struct bpf_rule supervising_root[] = {
@@ -272,7 +283,8 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
         GROUP(trapping_messages, plan->deputy_sockets || plan->network == NETWORK_LOOPBACK),
         GROUP(judging_sockets, plan->deputy_sockets),
         GROUP(without_fetching_fds, plan->supervised && !plan->host.fetches_fds),
-        GROUP(signalling_siblings, plan->deputy_signals),
+        GROUP(signalling_earlier_siblings, plan->deputy_signals),
+        GROUP(signalling_any_sibling, plan->deputy_signals && landlock_alone && plan->host.pids_have_wrapped),
         GROUP(supervising_root, plan->supervised && plan->host.is_root),
         GROUP(supervising_pid_namespace, plan->supervised && !landlock_alone),
         GROUP(supervised, plan->supervised),
@@ -298,12 +310,23 @@ int filter_build(struct sandbox *sandbox, struct cordon_error *err)
                : error_set(err, CORDON_E_SECCOMP, "the seccomp filter is too long; please report this");
 }
 
+static void fill_in_earlier_pid(struct sock_fprog *program)
+{
+    uint32_t earlier = (uint32_t)getpid() - 1;
+
+    for (struct sock_filter *at = program->filter; at < program->filter + program->len; at++)
+        if (at->code == (BPF_JMP | BPF_JGT | BPF_K) && (at->k == EARLIER_PID || at->k == ~(uint32_t)EARLIER_PID))
+            at->k = at->k == EARLIER_PID ? earlier : ~earlier;
+}
+
 int filter_load(struct sandbox *sandbox)
 {
     struct sock_fprog program = { sandbox->filter_length, (struct sock_filter *)sandbox->filter };
     /* Older kernels would otherwise turn on a speculation barrier that slows the command down. */
     unsigned flags = SECCOMP_FILTER_FLAG_SPEC_ALLOW;
 
+    if (sandbox->plan->deputy_signals)
+        fill_in_earlier_pid(&program);
     /* If a signal could end the wait, a call that the deputy has made would be made again. */
     if (sandbox->plan->supervised)
         flags |= SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;

@@ -84,11 +84,13 @@ pid_t backend_make_shared(struct arena *arena, int out[SHARED_NAMESPACES])
 static pid_t enter_and_fork(const struct sandbox *sandbox)
 {
     bool wants_network = sandbox->plan->network == NETWORK_NAMESPACE && sandbox->shared[SHARED_NETWORK] >= 0;
+    bool has_own_pids = backend_for(sandbox)->keeper_is_init;
 
     for (int i = 0; i < (wants_network ? SHARED_NAMESPACES : SHARED_NETWORK); i++)
-        if (setns(sandbox->shared[i], kinds[i].flag) < 0)
+        if (!(i == SHARED_PIDS && has_own_pids) && setns(sandbox->shared[i], kinds[i].flag) < 0)
             return -1;
-    return (pid_t)syscall(SYS_clone, CLONE_PARENT | CLONE_NEWNS | SIGCHLD, 0, 0, 0, 0);
+    return (pid_t)syscall(SYS_clone, CLONE_PARENT | CLONE_NEWNS | (has_own_pids ? CLONE_NEWPID : 0) | SIGCHLD, 0, 0, 0,
+                          0);
 }
 
 /*

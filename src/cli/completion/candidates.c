@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "cli/session_record.h"
 
 enum { MAX_OPERANDS = 4 };
 
@@ -34,6 +35,8 @@ static const struct {
     { "checkout apply", "CHECKOUT" },
     { "checkout undo", "CHECKOUT" },
     { "checkout discard", "CHECKOUT" },
+    { "--session", "SESSION" },
+    { "session stop", "SESSION" },
     { "setup mcp", "claude|codex|pi" },
 };
 
@@ -60,6 +63,16 @@ static void offer_checkouts(struct search *search)
         offer(search, *name, NULL);
 }
 
+static void offer_sessions(struct search *search)
+{
+    struct cordon_error err;
+    string_list names = { 0 };
+
+    session_record_names(search->arena, &names, &err);
+    EACH(name, names)
+        offer(search, *name, NULL);
+}
+
 /* `choices` is written as in a usage line: "PATH|gpu". */
 static void offer_choices(struct search *search, const char *owner, const char *choices)
 {
@@ -77,6 +90,8 @@ static void offer_choices(struct search *search, const char *owner, const char *
             search->out->names = NAMES_PROGRAMS;
         else if (text_equal(choice, "CHECKOUT"))
             offer_checkouts(search);
+        else if (text_equal(choice, "SESSION"))
+            offer_sessions(search);
     }
 }
 

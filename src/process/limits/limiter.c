@@ -64,15 +64,15 @@ static struct rlimit lowered(enum limit limit, uint64_t value)
                             now.rlim_max < wanted.rlim_max ? now.rlim_max : wanted.rlim_max };
 }
 
-static uint64_t amount_for(enum limit limit, uint64_t value, const struct plan *plan)
+static uint64_t amount_for(enum limit limit, uint64_t value, const struct plan *plan, bool in_session)
 {
     /* The kernel counts processor time in nanoseconds, and a greater limit would wrap round. */
     if (limit == LIMIT_CPU && value > UINT32_MAX)
         return UINT32_MAX;
     if (limit != LIMIT_PROCESSES)
         return value;
-    /* The keeper counts too, and outside a user namespace so do the sentinel and all else that the user runs. */
-    return value + 1 + (plan->backend == BACKEND_NAMESPACES ? 0 : 1 + headcount_now());
+    /* The keeper counts too, and a session's init. Without a user namespace, so does all else that the user runs. */
+    return value + 1 + (plan->backend == BACKEND_NAMESPACES ? in_session : !in_session + headcount_now());
 }
 
 static bool can_write_cgroups(const struct policy *policy)
@@ -84,13 +84,13 @@ static bool can_write_cgroups(const struct policy *policy)
     return policy_decide(policy, CGROUP_MOUNT).level == LEVEL_WRITE;
 }
 
-static loss_set losses_of(const struct limiter *limiter, const struct plan *plan)
+static loss_set losses_of(const struct limiter *limiter, const struct plan *plan, bool in_session)
 {
     loss_set lost = 0;
 
     if (limiter->means[LIMIT_MEMORY] == MEANS_RLIMIT)
         lost |= LOSS_BIT(LOSS_TOTAL_MEMORY);
-    if (limiter->means[LIMIT_PROCESSES] == MEANS_RLIMIT && plan->backend != BACKEND_NAMESPACES)
+    if (limiter->means[LIMIT_PROCESSES] == MEANS_RLIMIT && (plan->backend != BACKEND_NAMESPACES || in_session))
         lost |= LOSS_BIT(LOSS_PROCESS_COUNT);
     if (plan->backend == BACKEND_NONE || (limiter->group.path && can_write_cgroups(plan->policy)))
         lost |= LOSS_BIT(LOSS_FIRM_LIMITS);
@@ -101,7 +101,7 @@ static int name_losses(const struct limiter *limiter, const struct settings *set
                        struct cordon_error *err)
 {
     AUTO_TEXT struct text names = { 0 };
-    loss_set lost = losses_of(limiter, plan);
+    loss_set lost = losses_of(limiter, plan, settings->session.holder);
 
     if (settings->limits.values[LIMIT_PROCESSES] && limiter->means[LIMIT_PROCESSES] == MEANS_NONE) {
         if (!settings->best_effort)
@@ -131,7 +131,7 @@ int limiter_prepare(struct limiter *limiter, const struct settings *settings, st
         return -1;
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
         if (limiter->means[limit] == MEANS_RLIMIT)
-            limiter->rlimits[limit] = lowered(limit, amount_for(limit, values[limit], plan));
+            limiter->rlimits[limit] = lowered(limit, amount_for(limit, values[limit], plan, settings->session.holder));
     plan->policy->data_limit = limiter->means[LIMIT_MEMORY] == MEANS_RLIMIT ? values[LIMIT_MEMORY] : 0;
     return name_losses(limiter, settings, plan, err);
 }

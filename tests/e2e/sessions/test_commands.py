@@ -131,3 +131,36 @@ def test_commands_run_at_once(box):
     children = [box.spawn(session.argv(["cat"]), stdin=subprocess.PIPE) for _ in range(8)]
     await_job(box, "cat")
     assert [finish(child, b"%d" % number).ok() for number, child in enumerate(children)] == list("01234567")
+
+
+def test_a_time_out_asks_every_process_of_the_command_first(box):
+    inner = "trap 'echo cleaned; exit' TERM; touch ready; while :; do sleep 0.05; done"
+    assert Session(box).run(f"trap : TERM; {shell(['sh', '-c', inner])}", "--timeout", "2").out == "cleaned\n"
+
+
+def test_a_command_cannot_have_more_time_than_its_session(world):
+    assert "longer time-out" in Session(world, "--timeout", "60").run("true", "--timeout", "90").failed_with("usage")
+
+
+def test_a_job_cannot_read_a_terminal_that_is_not_the_controlling_one(box):
+    command = shell(Session(box).argv("ln -s /bin/cat spy; exec 7<&0; ./spy <&7 >overheard &"))
+    terminal = Terminal(box, f"setsid -w {command}; echo ready; head -n 1")
+    terminal.expect("ready")
+    terminal.type("password\n")
+    terminal.expect("password")
+    assert box.read("overheard") == ""
+
+
+@pytest.mark.parametrize("teller", ["command", "stop"])
+def test_a_jobs_risky_repository_is_told_of_later(box, teller):
+    box.host("mkfifo go")
+    session = Session(box)
+    session.run("(read -r <go; git init -q inner; git -C inner config core.fsmonitor ./x; touch done;"
+                "sleep 1000) >/dev/null 2>&1 &").ok()
+    box.host("echo >go")
+    wait_for((box.ws / "done").exists, "the job to make it")
+    if teller == "stop":
+        assert "core.fsmonitor" in box.cordon("session", "stop", "dev").err
+    else:
+        wait_for(lambda: session.run("true").all("warning"), "the warning")
+        assert not session.run("true").all("warning")

@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from support import hosts
-from support.world import python
+from support.world import HIDDEN, python
 
 from .sessions import Session, await_end, client, living, server
 
@@ -99,8 +99,45 @@ def test_a_confined_command_cannot_use_a_session(any_box, action):
     wide = Session(any_box, "--write", any_box.outside, name="wide")
     assert any_box.run(f'"$CORDON" {action}').code == 125
     # Nor with a record of its own making.
-    forged = any_box.run(f'mkdir s; cp -r "$XDG_STATE_HOME/cordon" s; export XDG_STATE_HOME=$PWD/s;'
-                         f'flock s/cordon/sessions/wide "$CORDON" run --session wide -- touch "$O/new"')
+    any_box.host('mkdir s; cp -r "$XDG_STATE_HOME/cordon" s')
+    forged = any_box.run('XDG_STATE_HOME=$PWD/s flock s/cordon/sessions/wide '
+                         '"$CORDON" run --session wide -- touch "$O/new"')
     assert forged.code == 125
     assert not (any_box.outside / "new").exists()
     wide.run('touch "$O/new"').ok()
+
+
+@pytest.mark.one_user
+def test_signalling_ones_own_children_is_never_interrupted(box):
+    session = Session(box)
+    session.leave("job")
+    session.run(python("""import os, signal
+signal.signal(signal.SIGCHLD, lambda *_: None)
+for child in [os.fork() or signal.pause() for _ in range(60)]:
+    os.kill(child, signal.SIGKILL)""")).ok()
+
+
+@pytest.mark.one_user
+@pytest.mark.backends("namespaces")
+def test_stopping_the_keeper_on_an_older_kernel_ends_the_session(box):
+    result = Session(box, env={"CORDON_LANDLOCK_ABI": 5}).run("kill -STOP $PPID; sleep 1000")
+    assert result.code == 137
+    await_end(box)
+
+
+@pytest.mark.one_user
+@pytest.mark.backends("namespaces")
+def test_without_landlock_commands_share_loopback_but_cannot_see_each_other(box):
+    session = Session(box, env={"CORDON_LANDLOCK_ABI": 0})
+    port = session.run(f"{server()} quiet").ok()
+    session.leave("job")
+    assert session.run(client("tcp", port)).ok() == "hello\n"
+    assert "job" not in session.run("cat /proc/[0-9]*/comm").ok()
+    session.stop()
+    await_end(box)
+
+
+@pytest.mark.one_user
+def test_a_sessions_options_are_hidden_from_other_sandboxes(box):
+    Session(box, "--env", "TOKEN=secret")
+    box.denies('grep -q secret "$XDG_STATE_HOME/cordon/sessions/dev"', says=HIDDEN)
