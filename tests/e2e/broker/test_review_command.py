@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from support.processes import at_work
 from support.waiting import wait_for
 from support.world import PYTHON
 
@@ -55,7 +56,7 @@ def test_a_late_one_is_ended(world):
     agent = judged_by(world, script(world, "sleep 60 & wait"), timeout_ms=100, reviewer=None)
     refused(escalate(agent))
     assert "in time" in agent.server.notices[-1]
-    wait_for(lambda: world.processes() == [agent.server.process.pid], "the reviewer to end")
+    wait_for(lambda: at_work(world) == [agent.server.process.pid], "the reviewer to end")
 
 
 def test_it_is_ended_with_the_call(world):
@@ -64,7 +65,7 @@ def test_it_is_ended_with_the_call(world):
     wait_for((world.outside / "started").exists, "the reviewer to start")
     call.cancel()
     assert call.result()["cancelled"] and untouched(world)
-    wait_for(lambda: world.processes() == [agent.server.process.pid], "the reviewer to end")
+    wait_for(lambda: at_work(world) == [agent.server.process.pid], "the reviewer to end")
 
 
 def test_an_untrusted_project_cannot_name_it(world):

@@ -34,6 +34,7 @@ CASES = {
     "run -- cat od": ["run", "--", "cat", HOSTILE],
     "check --strict wr\tod": ["check", "--strict", "write", HOSTILE],
     "checkout ap\tfi": ["checkout", "apply", "fix-it"],
+    "session sto\tde": ["session", "stop", "dev"],
 }
 CTRL_A = "\x01"
 
@@ -46,6 +47,7 @@ def test_tab_completes_words_and_keeps_file_names_as_text(world, name):
     world.mkdir("subdirectory")
     world.mkdir(world.home / ".local/share/fish/generated_completions")  # Or fish reads every manual page.
     world.cordon("checkout", "new", "fix-it", "--kind", "copy").ok()
+    world.cordon("session", "start", "dev").ok()
     show = f"#!{PYTHON} -IS\nimport json, sys\nprint('<<' + json.dumps(sys.argv[2:]) + '>>')\n"
     tools = world.write(world.root / "bin/show", show, 0o755).parent
     env = {"PATH": f"{tools}:{world.program.parent}:{world.env['PATH']}", "TERM": "vt100"}

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from support.processes import named, wait_for_process
+from support.processes import at_work, named, wait_for_process
 from support.waiting import wait_for
 
 from .client import Client, Driver, accept
@@ -41,7 +41,7 @@ def test_a_cancelled_call_loses_its_processes_and_gets_no_reply(world, client):
     wait_for_process(world, "sleep")
     client.driver.do("abort", call=call)
     assert "error" in client.driver.take("id", call)
-    wait_for(lambda: world.processes() == [client.greeting["pid"]], "the command to end")
+    wait_for(lambda: at_work(world) == [client.greeting["pid"]], "the command to end")
     assert client.bash("echo next").ok() == "next\n"
 
 

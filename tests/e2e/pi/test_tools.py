@@ -154,3 +154,9 @@ def test_pis_settings_choose_the_tools(world, setup):
     assert "[sandbox:" in str(pi.listen().messages[0]) and "not found" in pi.tool("grep", pattern="x")
     pi.finish()
     assert sorted(setup.start("--tools", "read,ls").listen().tools) == ["ls", "read"]
+
+
+def test_a_background_job_lives_from_one_call_to_the_next(world, setup):
+    pi = setup.start()
+    assert pi.works("sleep 600 & echo $! >pid")
+    assert pi.works('kill "$(cat pid)"')

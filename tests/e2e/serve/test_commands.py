@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from support import serve
-from support.processes import named, parent_of
+from support.processes import at_work, named, parent_of
 from support.waiting import wait_for
 
 from .outcomes import failed, ok
@@ -67,7 +67,7 @@ def test_a_timeout_keeps_the_output_and_leaves_no_process(box):
     outcome = call.result()
     assert failed(outcome) == call.output().decode() + "The command timed out."
     assert (outcome["exitCode"], outcome["timedOut"], outcome["cancelled"]) == (124, True, False)
-    assert box.processes() == [server.process.pid]
+    assert at_work(box) == [server.process.pid]
 
 
 def test_a_call_cannot_ask_for_more_time_than_is_configured(server):
@@ -81,7 +81,7 @@ def test_cancel_sends_sigterm_then_sigkill_and_the_outcome_comes_last(box):
     call = server.open().start_tool("bash", command=script, stream=True).await_output("ready")
     assert call.cancel() == call.cancel() == {}
     outcome = call.result()
-    assert box.processes() == [server.process.pid]
+    assert at_work(box) == [server.process.pid]
     assert (outcome["cancelled"], outcome["timedOut"], outcome["signal"]) == (True, False, signal.SIGKILL)
     assert "cancelled" in failed(outcome) and b"terminated" in call.output()
 
@@ -97,17 +97,11 @@ def test_cancel_works_at_once_and_touches_no_other_call(world, server, agent):
     assert other.result()["exitCode"] == 0
 
 
-def test_background_jobs_end_with_the_call(box):
-    server = serve.start(box)
-    assert ok(server.open().bash("sleep 600 & setsid sleep 600 & echo done")) == "done\n"
-    assert box.processes() == [server.process.pid]
-
-
 def test_a_call_whose_supervisor_is_killed_fails_alone(box):
     server = serve.start(box)
     agent = server.open()
     call = agent.start_tool("bash", command="echo ready; exec sleep 600", stream=True).await_output("ready")
-    (supervisor,) = [pid for pid in box.processes() if parent_of(pid) == server.process.pid]
+    (supervisor,) = [pid for pid in at_work(box) if parent_of(pid) == server.process.pid]
     os.kill(supervisor, signal.SIGKILL)
     assert (call.result()["exitCode"], call.result()["error"]["code"]) == (137, "supervisor-died")
     wait_for(lambda: not named(box, "sleep"), "the command to end")

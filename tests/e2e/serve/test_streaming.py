@@ -5,7 +5,7 @@ import random
 import pytest
 
 from support import serve
-from support.processes import status_field
+from support.processes import at_work, status_field
 from support.waiting import wait_for
 from support.world import python, shell
 
@@ -69,7 +69,7 @@ def test_output_waits_for_the_client_and_none_is_lost(world, agent):
 def test_a_call_can_be_cancelled_while_the_client_does_not_read(world, server, agent):
     call = start_until_full(world, agent, bytes(8 << 20))
     os.write(server.process.stdin.fileno(), b'{"jsonrpc":"2.0","method":"cancel","params":{"call":%d}}\n' % call.id)
-    wait_for(lambda: world.processes() == [server.process.pid], "the command to end")
+    wait_for(lambda: at_work(world) == [server.process.pid], "the command to end")
     assert call.result()["cancelled"]
 
 

@@ -26,5 +26,10 @@ def named(world, name):
     return [pid for pid in world.processes() if status_field(pid, "Name") == name]
 
 
+def at_work(world):
+    """All but the idle ones that hold sessions."""
+    return [pid for pid in world.processes() if status_field(pid, "Name") not in ("cordon-session", "sandbox-init")]
+
+
 def wait_for_process(world, name):
     return wait_for(lambda: named(world, name), f"{name} to start")[0]
