@@ -22,12 +22,17 @@ export class Call {
     readonly ctx: ExtensionContext,
     readonly signal: AbortSignal | undefined,
     readonly escalation: Escalation = {},
+    private readonly setting: object = {},
   ) {}
 
   async send(method: Exclude<Method, "agent/status">, params: object, options?: CallOptions): Promise<Outcome> {
     try {
       const agent = await this.agentOf(this.ctx);
-      return await agent.call(method, { cwd: this.ctx.cwd, ...params }, { signal: this.signal, ...options });
+      return await agent.call(
+        method,
+        { cwd: this.ctx.cwd, ...this.setting, ...params },
+        { signal: this.signal, ...options },
+      );
     } catch (error) {
       if (this.signal?.aborted) throw new Error("aborted", { cause: error });
       throw new Error(`[sandbox: cordon cannot make this call: ${messageOf(error)}. Tell the user.]`, { cause: error });

@@ -39,10 +39,10 @@ const permission: Command = (invocation) => {
 };
 
 const enable: Command = async ({ ctx, agent }) => {
-  const { mode } = await agent.call("agent/status");
+  const { mode, modeWhenEnabled = "workspace-write" } = await agent.call("agent/status");
 
   if (mode !== "danger-full-access") return `The sandbox is on already: the mode is ${mode}.`;
-  return switchMode(ctx, familyLedBy(ctx).modeBeforeDisabling ?? "workspace-write");
+  return switchMode(ctx, familyLedBy(ctx).modeBeforeDisabling ?? modeWhenEnabled);
 };
 
 const disable: Command = async ({ ctx, agent }) => {

@@ -1,6 +1,7 @@
 // Puts cordon's questions to the user, one at a time.
 import type { ExtensionUIContext } from "@earendil-works/pi-coding-agent";
 import type { HumanAnswer, HumanQuestion } from "./protocol.ts";
+import { visible } from "./text.ts";
 
 /** A second dialog would cover the first, and take the key that was meant for it. */
 export class DialogQueue {
@@ -13,11 +14,11 @@ export class DialogQueue {
   }
 }
 
-/** Pi's editor takes no signal. */
+/** Pi's editor takes no signal, and passes control characters on to the terminal. */
 function editPath(ui: ExtensionUIContext, path: string, signal: AbortSignal): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
     signal.addEventListener("abort", () => resolve(undefined));
-    ui.editor("The path or pattern for the rule", path).then(resolve, reject);
+    ui.editor("The path or pattern for the rule", visible(path) === path ? path : "").then(resolve, reject);
   });
 }
 

@@ -2,15 +2,16 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Checkouts } from "./checkouts.ts";
 import { askHuman, DialogQueue } from "./dialogs.ts";
+import { pathsToGuard } from "./guards.ts";
 import { Isolation } from "./isolation.ts";
 import type { Peer } from "./peer.ts";
-import { codeToGuard, findProgram } from "./program.ts";
-import type { Agent, CallOptions, HumanQuestion, Mode, ReviewerQuestion, Status } from "./protocol.ts";
+import { findProgram } from "./program.ts";
+import type { Agent, CallOptions, HumanAnswer, HumanQuestion, Mode, ReviewerQuestion, Status } from "./protocol.ts";
 import { askReviewer } from "./reviewer.ts";
 import { startServer } from "./server.ts";
 import { statusLine } from "./status.ts";
 import { messageOf, visible } from "./text.ts";
-import { trustsProject, waysToTrust } from "./trust.ts";
+import { trustsProject } from "./trust.ts";
 
 interface Server {
   peer: Peer;
@@ -21,6 +22,13 @@ interface Top {
   peer: Peer;
   agent: number;
   workspace: string;
+}
+
+interface ChildsParams {
+  instruction?: string;
+  aborted?: boolean;
+  /** The call is not the model's, and needs no checkout. */
+  inWorkspace?: boolean;
 }
 
 /** Pi's context throws once its session has ended. */
@@ -35,6 +43,10 @@ export function isLive(ctx: ExtensionContext | undefined): ctx is ExtensionConte
 export class Family {
   readonly dialogs = new DialogQueue();
   lead?: ExtensionContext;
+  /** The lead's, also while that is being replaced. */
+  workspace?: string;
+  /** The files that Pi has loaded. */
+  readonly extensions = new Set<string>();
   /** What the user has switched. It outlasts reloads, new sessions and crashes. */
   mode?: Mode;
   rejectAll = false;
@@ -42,6 +54,7 @@ export class Family {
   /** Where the lead works, and its children with it. */
   checkout?: string;
   readonly checkouts = new Checkouts((method, params) => this.request(method, params));
+  readonly landed: string[] = [];
   /** What the lead's model has yet to hear. */
   readonly remarks: string[] = [];
 
@@ -51,6 +64,7 @@ export class Family {
   private lastOpening?: Promise<unknown>;
   private hasFailedToOpen = false;
   private endsSessionRules = false;
+  private hasSessionRules = false;
 
   /** Reads the configuration anew at the next call, and starts a cordon that has crashed again. */
   renew(endsSessionRules: boolean): void {
@@ -59,9 +73,16 @@ export class Family {
     if (this.server?.peer.failure) this.server = this.top = undefined;
   }
 
+  /** For when the lead turns out to have been a child. */
+  forgetSwitches(): void {
+    this.mode = this.modeBeforeDisabling = this.checkout = undefined;
+    this.rejectAll = false;
+  }
+
   topAgent(): Agent {
     return {
-      call: (method, params, options) => this.request(method, { ...params, checkout: this.checkout }, options),
+      call: (method, params, options) =>
+        this.request(method, { ...params, inWorkspace: undefined, checkout: this.checkout }, options),
       close: () => undefined, // It is kept for the next lead.
     };
   }
@@ -73,19 +94,19 @@ export class Family {
     const isolation = new Isolation(this);
     return {
       call: async (method, params = {}, options) => {
-        const { instruction, aborted } = params as { instruction?: string; aborted?: boolean };
-        const isWork = method !== "agent/status" && !method.startsWith("turn/");
-        const checkout = isWork ? (this.checkout ?? (await isolation.checkout())) : undefined;
-        if (method === "turn/start") isolation.instruction = instruction ?? "";
+        const { instruction = "", aborted, inWorkspace } = params as ChildsParams;
+        const isWork = method !== "agent/status" && !method.startsWith("turn/") && !inWorkspace;
+        const checkout = isWork ? await isolation.checkout() : undefined;
+        if (method === "turn/start") isolation.hear(instruction);
         if (method === "turn/end") await isolation.end(!aborted);
         const top = await this.ready();
         if (!opened || top !== parent) opened = top.peer.request("agent/open", { parent: top.agent });
         parent = top;
-        return top.peer.request(method, { ...params, checkout, ...(await opened) }, options);
+        return top.peer.request(method, { ...params, inWorkspace: undefined, checkout, ...(await opened) }, options);
       },
-      close: () => {
-        const closed = opened?.then((child) => parent?.peer.request("agent/close", child));
-        void closed?.catch(() => undefined).then(() => isolation.end(false));
+      close: async () => {
+        await opened?.then((child) => parent?.peer.request("agent/close", child)).catch(() => undefined);
+        await isolation.end(false);
       },
     };
   }
@@ -162,7 +183,7 @@ export class Family {
   private async open(lead: ExtensionContext): Promise<Top> {
     const { peer, program } = (this.server ??= this.start(lead.cwd));
     const workspace = lead.cwd;
-    const guard = [...codeToGuard(program), ...waysToTrust(lead)];
+    const guard = pathsToGuard(lead, program, [...this.extensions]);
     const configuration = { pi: { trustsProject: trustsProject(lead) }, guard };
 
     await peer.request("initialize", { protocolVersion: 1, capabilities: { human: lead.hasUI, reviewer: true } });
@@ -171,8 +192,10 @@ export class Family {
       await peer.request("agent/configure", { agent: old.agent, ...configuration });
       return old;
     }
+    if (this.hasSessionRules && !old && !this.endsSessionRules)
+      this.notify('it has been started again, and no longer has the answers that you gave "for session"');
     this.top = undefined;
-    this.endsSessionRules = false;
+    this.endsSessionRules = this.hasSessionRules = false;
     if (old) await peer.request("agent/close", { agent: old.agent });
     const { agent } = await peer.request<{ agent: number }>("agent/open", { workspace, ...configuration });
     if (this.mode) await peer.request("agent/setMode", { agent, mode: this.mode });
@@ -180,11 +203,18 @@ export class Family {
     return (this.top = { peer, agent, workspace });
   }
 
+  private async ask(question: HumanQuestion, signal: AbortSignal): Promise<HumanAnswer> {
+    const answer = await this.dialogs.run(() => askHuman(this.liveLead().ui, question, signal));
+
+    this.hasSessionRules ||= Boolean(answer.choice?.endsWith("-session"));
+    return answer;
+  }
+
   private start(workspace: string): Server {
     const program = findProgram(workspace);
     const onRequest = async (method: string, params: unknown, { signal }: { signal: AbortSignal }): Promise<unknown> =>
       method === "ask/human"
-        ? this.dialogs.run(() => askHuman(this.liveLead().ui, params as HumanQuestion, signal))
+        ? this.ask(params as HumanQuestion, signal)
         : askReviewer(this.liveLead(), params as ReviewerQuestion, signal);
     const onNotice = (message: string): void => this.notify(message);
 

@@ -54,6 +54,10 @@ async function whole(pieces: AsyncIterable<Buffer>): Promise<Buffer> {
   return Buffer.concat(taken);
 }
 
+export function readWhole(call: Call, path: string): Promise<Buffer> {
+  return whole(readFrom(call, path, readPiece(call, path, 0)));
+}
+
 function readOperations(call: Call): ReadOperations {
   let first: Promise<Piece> | undefined;
   const start = (path: string): Promise<Piece> => (first ??= readPiece(call, path, 0));
@@ -97,10 +101,19 @@ function editOperations(call: Call): EditOperations {
   return {
     // Pi would reword its error, and lose the hint.
     access: () => Promise.resolve(),
-    readFile: async (path) => (before = await whole(readFrom(call, path, readPiece(call, path, 0)))),
+    readFile: async (path) => (before = await readWhole(call, path)),
     writeFile: async (path, content) => {
       await call.succeed("file/edit", { path, ...splice(before, Buffer.from(content)), ...call.escalation });
     },
+  };
+}
+
+/** Once the arguments are complete, Pi's renderer would open the file itself for a preview. */
+function withoutPreview(tool: Tool): Tool {
+  const { renderCall } = tool;
+  return {
+    ...tool,
+    renderCall: renderCall && ((args, theme, context) => renderCall(args, theme, { ...context, argsComplete: false })),
   };
 }
 
@@ -130,7 +143,7 @@ export function fileTools(agentOf: AgentOf, resizesImages: () => boolean | undef
   return [
     confined(agentOf, createReadToolDefinition("."), read),
     escalating(confined(agentOf, createWriteToolDefinition("."), write)),
-    escalating(confined(agentOf, createEditToolDefinition("."), edit)),
+    escalating(confined(agentOf, withoutPreview(createEditToolDefinition(".")), edit)),
     confined(agentOf, createLsToolDefinition("."), ls),
   ];
 }

@@ -2,41 +2,17 @@
 import { basename, isAbsolute, join } from "node:path";
 import { createFindToolDefinition, type FindOperations } from "@earendil-works/pi-coding-agent";
 import { type AgentOf, type Call, confined, type Tool } from "./calls.ts";
+import { globMatcher } from "./glob.ts";
 import { NUL } from "./lines.ts";
 import { repositoryAround } from "./places.ts";
 import { ripgrep } from "./ripgrep.ts";
 
-const TOKEN = /(?<=^|\/)\*\*(?:\/|$)|\*+|\[[!^]?\]?[^\]]*\]|\\?./gsu;
-
-/** As in fd, which Pi would use: a wildcard matches a leading dot, and a pattern in lower case ignores case. */
-function expressionFor(glob: string): RegExp {
-  let depth = 0;
-  const source = glob.replace(TOKEN, (token, offset: number) => {
-    const isWholeName = offset === 0 || glob[offset - 1] === "/";
-    if (token === "**/") return "(?:.*/)?";
-    if (token === "**" && isWholeName && offset + token.length === glob.length) return ".+";
-    if (token.startsWith("*")) return "[^/]*";
-    if (token === "?") return "[^/]";
-    if (token.startsWith("[") && token.length > 1) return token.replace(/^\[!/, "[^").replace(/^(\[\^?)\]/, "$1\\]");
-    if (token === "{" && ++depth) return "(?:";
-    if (token === "}" && depth > 0 && depth--) return ")";
-    if (token === "," && depth > 0) return "|";
-    return token.replace(/^\\(?=.)/s, "").replace(/[\\^$.*+?()[\]{}|]/, "\\$&");
-  });
-
-  try {
-    return new RegExp(`^${source}$`, glob === glob.toLowerCase() ? "si" : "s");
-  } catch (error) {
-    throw new Error(`${glob} is no valid pattern; close each { and [, or escape it with \\`, { cause: error });
-  }
-}
-
 function matcherFor(pattern: string, root: string): (relative: string) => boolean {
   const glob = pattern.replace(/^(\.\/)+/, "") || "*";
-  const expression = expressionFor(glob);
+  const matches = globMatcher(glob);
 
-  if (isAbsolute(glob)) return (relative) => expression.test(join(root, relative));
-  return (relative) => expression.test(glob.includes("/") ? relative : basename(relative));
+  if (isAbsolute(glob)) return (relative) => matches(join(root, relative));
+  return (relative) => matches(glob.includes("/") ? relative : basename(relative));
 }
 
 function operations(call: Call): FindOperations {

@@ -11,6 +11,10 @@ const KEPT_FOR_UNDO = 10;
 
 export interface Parent {
   checkouts: Checkouts;
+  /** The one that the parent works in. */
+  checkout?: string;
+  /** The checkouts that have landed since Pi started, in that order. */
+  landed: string[];
   status(): Promise<Status>;
   notify(message: string, level: "info" | "warning"): void;
   /** For the parent's model. */
@@ -28,18 +32,24 @@ function subjectOf(instruction: string): string {
 }
 
 export class Isolation {
-  instruction = "";
+  private instruction?: string;
   private work?: Promise<Work | undefined>;
   private landing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly parent: Parent) {}
 
+  /** The first message of a request names its commit. */
+  hear(instruction: string): void {
+    this.instruction ??= instruction;
+  }
+
   /** The checkout for a call, if it is to have one. A failure refuses the call, and the next tries again. */
   async checkout(): Promise<string | undefined> {
+    if (this.parent.checkout && !this.work) return this.parent.checkout;
     const work = (this.work ??= this.landing.then(() => this.begin()));
 
     try {
-      return (await work)?.name;
+      return (await work)?.name ?? this.parent.checkout;
     } catch (error) {
       if (this.work === work) this.work = undefined;
       throw error;
@@ -49,12 +59,13 @@ export class Isolation {
   /** Work that is not finished, or cannot land, stays in its checkout. */
   async end(isFinished: boolean): Promise<void> {
     const begun = this.work?.catch(() => undefined);
+    const subject = subjectOf(this.instruction ?? "");
 
-    this.work = undefined;
+    this.work = this.instruction = undefined;
     await (this.landing = this.landing.then(async () => {
       const work = await begun;
       if (!work) return;
-      const obstacle = await this.land(work, isFinished).catch(messageOf);
+      const obstacle = await this.land(work, isFinished, subject).catch(messageOf);
       if (!obstacle) return;
       const told = `a subagent's work is not in the workspace: ${obstacle}. It is kept in checkout ${work.name}`;
       this.parent.notify(`${told}; see /checkout diff ${work.name}`, "warning");
@@ -77,7 +88,11 @@ export class Isolation {
   }
 
   /** Gives why it did not. */
-  private async land({ name, lastWriterWins }: Work, isFinished: boolean): Promise<string | undefined> {
+  private async land(
+    { name, lastWriterWins }: Work,
+    isFinished: boolean,
+    subject: string,
+  ): Promise<string | undefined> {
     const { checkouts } = this.parent;
     const { changes, others } = await checkouts.changes(name);
 
@@ -86,23 +101,27 @@ export class Isolation {
     if ((await this.parent.status()).mode === "read-only") return "the mode is read-only";
     const all = await checkouts.list();
     const commits = all.some((checkout) => checkout.name === name && checkout.isRepository);
-    const result = await checkouts.apply(name, commits ? subjectOf(this.instruction) : undefined, lastWriterWins);
+    const result = await checkouts.apply(name, commits ? subject : undefined, lastWriterWins);
     if (result.conflicts.length) return describeConflicts(result);
     const where = result.commit ? ` as commit ${result.commit.slice(0, 12)}` : "";
     this.parent.notify(
       [`a subagent's work landed${where}; /checkout undo ${name} takes it back`, ...result.notes].join("; "),
       "info",
     );
+    this.parent.landed.push(name);
     await this.tidy().catch(() => undefined);
     return undefined;
   }
 
   private async tidy(): Promise<void> {
-    const { checkouts } = this.parent;
-    const landed = (await checkouts.list()).filter(({ name, state }) => name.startsWith(PREFIX) && state === "applied");
+    const { checkouts, landed } = this.parent;
+    const latestFirst = (await checkouts.list())
+      .filter(({ name, state }) => name.startsWith(PREFIX) && state === "applied")
+      .sort((a, b) => landed.indexOf(b.name) - landed.indexOf(a.name) || b.created - a.created);
 
-    for (const { name } of landed.sort((a, b) => b.created - a.created).slice(KEPT_FOR_UNDO)) {
-      if (!(await checkouts.changes(name)).changes.length) await checkouts.discard(name);
+    for (const { name } of latestFirst.slice(KEPT_FOR_UNDO)) {
+      const { changes, others } = await checkouts.changes(name);
+      if (!changes.length && !others && name !== this.parent.checkout) await checkouts.discard(name);
     }
   }
 }

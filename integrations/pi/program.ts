@@ -1,11 +1,10 @@
-// Finds the cordon program, and the other places from which Pi takes code that runs outside the sandbox.
-import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+// Finds the cordon program.
+import { accessSync, constants, existsSync, lstatSync, readFileSync, readlinkSync, statSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { repositoryAround } from "./places.ts";
+import { canonical, holds, repositoryAround, temporaryDirectories } from "./places.ts";
 
-const HERE = dirname(fileURLToPath(import.meta.url));
+export const HERE = dirname(fileURLToPath(import.meta.url));
 const CHECKOUT = resolve(HERE, "../..");
 
 function isProgram(path: string): boolean {
@@ -17,18 +16,30 @@ function isProgram(path: string): boolean {
   }
 }
 
-/** PATH may lead into the project, as node_modules/.bin does, where a confined command could have left a cordon. */
+/** Each entry that the kernel meets on the way to a directory that exists, and last the directory. */
+function wayTo(directory: string, from: string = sep): string[] {
+  const way = [isAbsolute(directory) ? sep : from];
+
+  for (const name of directory.split(sep)) {
+    const entry = join(way.at(-1) ?? sep, name);
+    way.push(entry, ...(lstatSync(entry).isSymbolicLink() ? wayTo(readlinkSync(entry), dirname(entry)) : []));
+  }
+  return way;
+}
+
+/** PATH may lead through the project, as node_modules/.bin does, where a confined command could have left a cordon. */
 function onPath(name: string, workspace: string): string[] {
-  const home = resolve(process.env.HOME ?? sep) + sep;
-  const writable = [workspace, repositoryAround(workspace) ?? workspace]
-    .map((tree) => join(realpathSync(tree), sep))
-    .filter((tree) => !home.startsWith(tree));
+  const home = canonical(process.env.HOME ?? sep);
+  const writable = [workspace, repositoryAround(workspace) ?? workspace, ...temporaryDirectories()]
+    .map(canonical)
+    .filter((tree) => !holds(tree, home));
+  const isWritable = (entry: string): boolean => writable.some((tree) => holds(tree, entry));
 
   return (process.env.PATH ?? "")
     .split(delimiter)
-    .filter((directory) => isAbsolute(directory) && isProgram(join(directory, name)))
-    .map((directory) => join(realpathSync(directory), name))
-    .filter((path) => !writable.some((tree) => path.startsWith(tree)));
+    .filter((directory) => isAbsolute(directory) && isProgram(`${directory}/${name}`))
+    .filter((directory) => !wayTo(directory).some(isWritable))
+    .map((directory) => join(canonical(directory), name));
 }
 
 /** `cordon setup pi` leaves the path of the program that ran it. */
@@ -45,15 +56,9 @@ export function findProgram(workspace: string): string {
     if (!found) throw new Error(`CORDON_BIN names ${named}, which is no program; correct it or unset it`);
     return found;
   }
-  const found = [...onPath("cordon", workspace), ...recorded(), join(CHECKOUT, "build/cordon")].find(isProgram);
+  const found = [...recorded(), ...onPath("cordon", workspace), join(CHECKOUT, "build/cordon")].find(isProgram);
   if (found) return found;
   const build = join(CHECKOUT, "tools/build");
   const fix = existsSync(build) ? `run ${build}` : "run `cordon setup pi` again";
   throw new Error(`the cordon program was not found; ${fix}, put it on PATH, or set CORDON_BIN`);
-}
-
-/** Pi keeps compiled code in the temporary directory, which commands can write. */
-export function codeToGuard(program: string): string[] {
-  const compileCache = process.env.NODE_COMPILE_CACHE || join(tmpdir(), "node-compile-cache");
-  return [program, HERE, resolve(tmpdir(), "jiti"), resolve(compileCache)];
 }

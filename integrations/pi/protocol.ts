@@ -25,6 +25,7 @@ export interface Status {
   workspace: string;
   mode: Mode;
   modeSource: string;
+  modeWhenEnabled?: Mode;
   approvalMode: string;
   rejectAll: boolean;
   isolation: "none" | "worktree" | "overlayfs";
@@ -81,5 +82,6 @@ export interface CallOptions {
 /** One of cordon's agents. */
 export interface Agent {
   call<M extends Method>(method: M, params?: object, options?: CallOptions): Promise<ResultOf<M>>;
-  close(): void;
+  /** It never fails. */
+  close(): Promise<void> | void;
 }

@@ -42,7 +42,7 @@ function serveChild(socket: Socket, password: string, answer: string, openChild:
 
   socket.on("close", () => {
     peer.fail(new Error("the child has gone"));
-    agent?.close();
+    void agent?.close();
   });
 }
 
@@ -70,6 +70,6 @@ export async function connectToParent(link: string): Promise<Agent> {
   }
   return {
     call: (method, params = {}, options) => peer.request(method, params, options),
-    close: () => socket.destroy(),
+    close: () => void socket.destroy(),
   };
 }

@@ -1,26 +1,27 @@
 // Gives each of Pi's sessions an agent. Pi does not say which session made another, so the first one leads.
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionShutdownEvent } from "@earendil-works/pi-coding-agent";
 import { Family, isLive } from "./family.ts";
 import type { Agent } from "./protocol.ts";
 import { connectToParent, inheritedLink, listenForChildren } from "./relay.ts";
 
 const KEY = Symbol.for("cordon.pi.sessions.1");
 
-/** When the session loaded this extension. One that never did has no events, so it cannot lead. */
-type Load = "first" | "later" | "never";
+/** When the session loaded this extension. One that never did cannot lead. */
+export type Load = "first" | "later" | "never";
 
 interface Member {
   ctx: ExtensionContext;
   agent: Promise<Agent>;
-  isSilent?: boolean;
 }
 
 export class Sessions {
   readonly family = new Family();
+  parentLink = inheritedLink();
   private readonly members = new Map<object, Member>();
-  private parentLink = inheritedLink();
   private isListening = false;
   private loads = 0;
+  /** The session of a lead that has left, if Pi is to name the next. */
+  private departed?: object;
 
   /** A reload evaluates every module again, so the one instance is kept outside them. */
   static shared(): Sessions {
@@ -31,13 +32,14 @@ export class Sessions {
     return this.loads++ === 0 ? "first" : "later";
   }
 
-  agentOf(ctx: ExtensionContext, load: Load = "later"): Promise<Agent> {
+  /** `replacesSession` is for one that Pi has made in another's place. */
+  agentOf(ctx: ExtensionContext, load: Load = "later", replacesSession = false): Promise<Agent> {
     const known = this.members.get(ctx.sessionManager);
 
     if (known && isLive(known.ctx)) return known.agent;
-    for (const [key, member] of this.members) if (!isLive(member.ctx) && !member.isSilent) this.remove(key);
-    const agent = this.choose(ctx, load);
-    this.members.set(ctx.sessionManager, { ctx, agent, isSilent: load === "never" });
+    void this.removeGone();
+    const agent = this.choose(ctx, load, replacesSession);
+    this.members.set(ctx.sessionManager, { ctx, agent });
     return agent;
   }
 
@@ -45,34 +47,42 @@ export class Sessions {
     return isLive(this.family.lead) && this.family.lead.sessionManager === ctx.sessionManager;
   }
 
-  /** A session without the extension does not say when it has finished, so its parent looks. */
-  async endSilentTurns(): Promise<void> {
-    for (const [key, { ctx, agent, isSilent }] of [...this.members]) {
-      const isGone: boolean = !isLive(ctx);
-      if (isSilent && (isGone || ctx.isIdle())) {
-        await agent.then((child) => child.call("turn/end")).catch(() => undefined);
-      }
-      if (isSilent && isGone) this.remove(key);
-    }
+  /** A session that is disposed of sends no event. */
+  async removeGone(): Promise<void> {
+    await Promise.all([...this.members].filter(([, { ctx }]) => !isLive(ctx)).map(([key]) => this.remove(key)));
   }
 
-  leave(ctx: ExtensionContext, endsSessionRules: boolean): void {
+  async leave(ctx: ExtensionContext, reason: SessionShutdownEvent["reason"]): Promise<void> {
     if (this.leads(ctx)) {
+      this.departed = ctx.hasUI || reason !== "quit" ? ctx.sessionManager : undefined;
       this.family.lead = undefined;
-      this.family.renew(endsSessionRules);
+      this.family.renew(reason !== "reload");
+      // The next lead may be in another directory.
+      if (reason === "resume" || !this.departed) this.family.workspace = undefined;
     }
-    this.remove(ctx.sessionManager);
+    await this.remove(ctx.sessionManager);
   }
 
-  private remove(key: object): void {
-    this.members.get(key)?.agent.then(
+  private async remove(key: object): Promise<void> {
+    const member = this.members.get(key);
+
+    this.members.delete(key);
+    await member?.agent.then(
       (agent) => agent.close(),
       () => undefined,
     );
-    this.members.delete(key);
   }
 
-  private async choose(ctx: ExtensionContext, load: Load): Promise<Agent> {
+  private mayLead(ctx: ExtensionContext, load: Load, replacesSession: boolean): boolean {
+    const { lead } = this.family;
+
+    if (load === "never") return false;
+    // Another extension may have made a child while it was loaded, before there was a session of the user's.
+    if (isLive(lead)) return !lead.hasUI && (ctx.hasUI || load === "first");
+    return !this.departed || this.departed === ctx.sessionManager || ctx.hasUI || replacesSession;
+  }
+
+  private async choose(ctx: ExtensionContext, load: Load, replacesSession: boolean): Promise<Agent> {
     const { family } = this;
 
     if (this.parentLink) {
@@ -84,13 +94,14 @@ export class Sessions {
         this.parentLink = undefined;
       }
     }
+    if (!this.mayLead(ctx, load, replacesSession)) return family.childAgent();
     const { lead } = family;
-    // Another extension may have made a child before Pi told this one of the user's own session.
-    const mayLead = !isLive(lead) || (!lead.hasUI && (ctx.hasUI || load === "first"));
-    if (load === "never" || !mayLead) return family.childAgent();
     if (isLive(lead)) this.members.set(lead.sessionManager, { ctx: lead, agent: Promise.resolve(family.childAgent()) });
+    if (lead) family.forgetSwitches();
     family.renew(lead !== undefined);
     family.lead = ctx;
+    family.workspace = ctx.cwd;
+    this.departed = undefined;
     if (!this.isListening)
       listenForChildren(
         () => family.childAgent(),

@@ -81,6 +81,8 @@ json_t *agent_status(struct agent *agent)
                                list_files(settings), "warnings", list_strings(&settings->warnings));
 
     json_object_set_new(status, "isolation", json_string(isolation_name(settings->isolation)));
+    if (settings->mode == MODE_FULL_ACCESS)
+        json_object_set_new(status, "modeWhenEnabled", json_string(mode_name(settings->mode_when_enabled)));
     add_trial(status, agent);
     return status;
 }

@@ -90,10 +90,11 @@ static bool leads_into(struct arena *arena, const char *path, const char *spelli
     return spelling && resolve_path(arena, "/", spelling, &where) == 0 && path_within(path, where.path);
 }
 
-static bool is_sealed(const struct agent *agent, struct arena *arena, const char *path)
+/* By the rules, which also cover where the links in a sealed directory lead. */
+static bool is_sealed(const struct policy *policy, const char *path)
 {
-    EACH(sealed, agent->family->settings.sealed)
-        if (leads_into(arena, path, *sealed))
+    EACH(rule, policy->rules)
+        if ((*rule)->kind == RULE_GUARD && (*rule)->is_dominant && path_within(path, (*rule)->path))
             return true;
     return false;
 }
@@ -114,17 +115,17 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
 {
     struct policy *policy;
 
+    if (make_policy(agent, arena, path, &policy, err) < 0)
+        return err->message;
     EACH(denial, *denials) {
         if (denial->path && was_refused(agent, denial->path, LEVEL_WRITE))
             return "the user has denied that path for this session";
-        if (denial->path && is_sealed(agent, arena, denial->path))
+        if (denial->path && is_sealed(policy, denial->path))
             return "only the user can change the agent's own directories";
     }
     if (!path)
         return NULL;
-    if (is_own_configuration(agent, arena, path) || is_sealed(agent, arena, path))
+    if (is_own_configuration(agent, arena, path) || is_sealed(policy, path))
         return "only the user can change the sandbox's own configuration";
-    if (make_policy(agent, arena, path, &policy, err) < 0)
-        return err->message;
     return policy_users_denial(policy, path) ? users_rule : NULL;
 }

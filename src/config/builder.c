@@ -11,6 +11,8 @@
 #include "config/places.h"
 #include "config/repository.h"
 
+static const struct rule guard_rule = { .level = LEVEL_READ, .kind = RULE_GUARD, .source = "guard" };
+
 int builder_remember(struct builder *builder, string_list *list, const char *text)
 {
     return string_list_add(builder->arena, list, text) < 0 ? error_no_memory(builder->err) : 0;
@@ -224,14 +226,21 @@ static int protect(struct builder *builder, const char *base, const char *text, 
 /* A hook, or an agent's settings, is often a symlink to a file that is kept elsewhere. */
 static int protect_link_targets(struct builder *builder, const char *directory, struct rule rule)
 {
-    enum { MAX_ENTRIES = 256 };
+    enum { MAX_LINKS = 1000 };
     AUTO_DIR struct dir dir;
     struct resolved where;
 
     dir_open(&dir, AT_FDCWD, directory);
-    for (int seen = 0; seen < MAX_ENTRIES && dir_next(&dir); seen++)
-        if (dir.type == FILE_SYMLINK && protect(builder, directory, dir.name, rule, &where) < 0)
+    for (int links = 0; dir_next(&dir);) {
+        if (dir.type != FILE_SYMLINK)
+            continue;
+        if (++links > MAX_LINKS)
+            return error_set(builder->err, CORDON_E_SYMLINK,
+                             "%s holds more than %d symlinks, which is too many to guard where they lead; remove some",
+                             directory, MAX_LINKS);
+        if (protect(builder, directory, dir.name, rule, &where) < 0)
             return -1;
+    }
     return 0;
 }
 
@@ -246,8 +255,13 @@ int builder_protect(struct builder *builder, const char *base, const char *text,
 
 int builder_guard(struct builder *builder, const char *base, const char *text)
 {
-    return builder_protect(builder, base, text,
-                           (struct rule){ .level = LEVEL_READ, .kind = RULE_GUARD, .source = "guard" });
+    return builder_protect(builder, base, text, guard_rule);
+}
+
+int builder_guard_cache(struct builder *builder, const char *base, const char *text)
+{
+    struct resolved where;
+    return protect(builder, base, text, guard_rule, &where);
 }
 
 int builder_show_links(struct builder *builder, const struct resolved *where)

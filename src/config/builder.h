@@ -34,6 +34,8 @@ int builder_add_protection(struct builder *builder, const struct resolved *where
 /* Resolves and adds a built-in protection. A hostile path that cannot be resolved is held in place instead. */
 int builder_protect(struct builder *builder, const char *base, const char *text, struct rule rule);
 int builder_guard(struct builder *builder, const char *base, const char *text);
+/* The same for a directory that is large and holds no links, and so is not listed. */
+int builder_guard_cache(struct builder *builder, const char *base, const char *text);
 int builder_show_links(struct builder *builder, const struct resolved *where);
 
 /* Notes where a symlink would redirect something that the user allows. */

@@ -65,6 +65,7 @@ static const struct home_path secrets[] = {
     { ".cargo/credentials.toml", "CARGO_HOME", "credentials.toml" },
     { ".cargo/credentials", "CARGO_HOME", "credentials" },
     { ".pi/agent/auth.json", "PI_CODING_AGENT_DIR", "auth.json" },
+    { ".pi/agent/mcp-auth.json", "PI_CODING_AGENT_DIR", "mcp-auth.json" },
     { ".codex/auth.json", "CODEX_HOME", "auth.json" },
     { ".claude/.credentials.json", "CLAUDE_CONFIG_DIR", ".credentials.json" },
 };
@@ -281,6 +282,20 @@ static int guard_settings(struct builder *builder, const struct home_path *paths
     return 0;
 }
 
+/* Pi runs the compiled extensions that it finds there, cordon's among them. */
+static int guard_pis_cache(struct builder *builder)
+{
+    const char *agent_dir = places_pi_agent_dir(builder->arena);
+    const char *tmpdir = getenv("TMPDIR");
+    char path[PATH_MAX];
+
+    if (!agent_dir || access(agent_dir, F_OK) < 0)
+        return 0;
+    if (tmpdir && *tmpdir == '/' && path_join(path, tmpdir, "jiti") == 0 && builder_guard_cache(builder, "/", path) < 0)
+        return -1;
+    return builder_guard_cache(builder, "/", "/tmp/jiti");
+}
+
 int builtin_add_guards(struct builder *builder)
 {
     const struct codex_settings *codex = &builder->settings->codex;
@@ -290,7 +305,7 @@ int builtin_add_guards(struct builder *builder)
         return codex->is_in_force ? guard_settings(builder, own_settings, COUNT_OF(own_settings)) : 0;
     if (guard_settings(builder, own_settings, COUNT_OF(own_settings)) < 0 ||
         guard_settings(builder, settings_of_agents, COUNT_OF(settings_of_agents)) < 0 ||
-        builtin_guard_startup_files(builder) < 0)
+        builtin_guard_startup_files(builder) < 0 || guard_pis_cache(builder) < 0)
         return -1;
     return builtin_guard_project(builder, builder->policy->workspace);
 }

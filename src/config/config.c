@@ -171,9 +171,12 @@ static int make_usual_policy(struct builder *builder)
     struct policy *policy;
 
     EACH(rule, usual.rules)
-        is_needed |= (rule->traits & TRAIT_CLIPPED) && usual.mode == MODE_WORKSPACE_WRITE;
+        is_needed |= (rule->traits & TRAIT_CLIPPED) != 0;
     if (!is_needed)
         return 0;
+    /* In read-only mode such a rule still shows its path, so it is clipped there too. */
+    if (!policy_is_too_wide(builder->policy, builder->policy->workspace))
+        usual.mode = MODE_WORKSPACE_WRITE;
     usual.rules = usual.allow_sockets = (rule_settings){ 0 };
     usual.only_named_roots = usual.strict = false;
     usual.candidate = NULL;

@@ -24,7 +24,8 @@ static bool keeps_limits(const struct settings *before, const struct settings *a
     return !mode_is_wider(after->mode, before->mode) && after->strict >= before->strict &&
            after->no_git_root >= before->no_git_root && after->clear_env >= before->clear_env &&
            after->require >= before->require && after->block.is_read_only >= before->block.is_read_only &&
-           after->confines_children >= before->confines_children && after->best_effort <= before->best_effort &&
+           after->block.is_off <= before->block.is_off && after->confines_children >= before->confines_children &&
+           after->best_effort <= before->best_effort &&
            (after->network != NETWORK_ON || before->network == NETWORK_ON) &&
            (!before->timeout_ms || after->timeout_ms <= before->timeout_ms);
 }

@@ -76,6 +76,8 @@ int key_read_enabled(struct reading *reading, struct settings *settings)
 
     if (read_boolean(reading, &is_enabled) < 0)
         return -1;
+    if (reading->format == FORMAT_PI_SETTINGS)
+        settings->block.is_off = !is_enabled;
     if (!is_enabled)
         settings->mode = MODE_FULL_ACCESS;
     else if (settings->mode == MODE_FULL_ACCESS)

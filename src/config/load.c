@@ -25,6 +25,8 @@ static void settle(struct settings *settings, const struct settings *earlier)
         settings->waived.strict |= earlier->strict;
         settings->waived.network |= earlier->network == NETWORK_OFF;
     }
+    if (settings->mode == MODE_FULL_ACCESS && earlier->mode != MODE_FULL_ACCESS)
+        settings->mode_when_enabled = settings->block.is_read_only ? MODE_READ_ONLY : earlier->mode;
     if (settings->best_effort && settings->require)
         *(earlier->require ? &settings->require : &settings->best_effort) = false;
 }
@@ -84,6 +86,8 @@ static int apply(struct loader *loader, const struct document *document, const c
         return -1;
     settle(settings, &earlier);
     note_changes(settings, &earlier, document->path);
+    if (settings->block.is_present && !earlier.block.is_present)
+        loader->opens_network = false;
     return 0;
 }
 
@@ -314,6 +318,8 @@ static int finish(struct loader *loader)
              arena_printf(loader->arena, "%s has \"enabled\": false, so commands run unconfined",
                           settings->set_by.disabled)) < 0)
         return -1;
+    if (loader->opens_network && settings->network == NETWORK_DEFAULT)
+        settings->network = NETWORK_ON;
     if (settings->runner_command.count && settings->backend == BACKEND_AUTO)
         settings->backend = BACKEND_RUNNER;
     if (guard_command(loader, &settings->review.command) < 0 || guard_command(loader, &settings->runner_command) < 0)

@@ -8,6 +8,7 @@ struct loader {
     struct arena *arena;
     struct settings settings;
     const char *workspace;
+    bool opens_network; /* Pi's default, which a "sandbox" block in any layer takes away. */
     struct cordon_error *err;
 };
 

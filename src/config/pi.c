@@ -1,6 +1,4 @@
 /* The files of the three sandboxes for Pi. Where several are configured, all apply, and the stricter wins. */
-#include <stdlib.h>
-
 #include "config/loader.h"
 #include "config/places.h"
 
@@ -43,23 +41,18 @@ static bool end_sandbox(struct merger *merger, size_t first_file, enum file_form
     return settings->files.items[first_file].format == format;
 }
 
-/* The user's files of these names, then the project's. */
-static int add_layers(struct merger *merger, const char *const names[], size_t count, bool are_settings)
+static int add_users_file(struct merger *merger, const char *name, bool is_settings)
 {
     struct loader *loader = merger->loader;
-    const char *directories[] = { merger->agent_dir, ".pi" };
-    const enum standing standings[] = { TRUSTED, merger->pi->trusts_project ? TRUSTED_BY_HARNESS : OF_PROJECT };
+    const char *path = arena_printf(loader->arena, "%s/%s", merger->agent_dir, name);
 
-    for (size_t layer = 0; layer < COUNT_OF(directories); layer++) {
-        for (size_t i = 0; i < count; i++) {
-            const char *path = arena_printf(loader->arena, "%s/%s", directories[layer], names[i]);
-            if (!path)
-                return error_no_memory(loader->err);
-            if (loader_add_file(loader, path, standings[layer], are_settings) < 0)
-                return -1;
-        }
-    }
-    return 0;
+    return path ? loader_add_file(loader, path, TRUSTED, is_settings) : error_no_memory(loader->err);
+}
+
+static int add_projects_file(struct merger *merger, const char *path, bool is_settings)
+{
+    return loader_add_file(merger->loader, path, merger->pi->trusts_project ? TRUSTED_BY_HARNESS : OF_PROJECT,
+                           is_settings);
 }
 
 /* For when another sandbox would not let commands write wherever allowWrite says. */
@@ -75,12 +68,13 @@ static void clip_fs_sandbox(const struct merger *merger)
 
 static int load_extensions(struct merger *merger, bool *has_fs_sandbox)
 {
-    static const char *const names[] = { "sandbox.json", "pi-sandbox.json" };
     struct settings *settings = &merger->loader->settings;
     size_t first_file = begin_sandbox(merger);
 
     merger->fs_sandbox.earlier_save_path = settings->save_path;
-    if (add_layers(merger, names, COUNT_OF(names), false) < 0)
+    if (add_users_file(merger, "sandbox.json", false) < 0 || add_users_file(merger, "pi-sandbox.json", false) < 0 ||
+        add_projects_file(merger, ".pi/sandbox.json", false) < 0 ||
+        add_projects_file(merger, ".pi/pi-sandbox.json", false) < 0)
         return -1;
     bool keeps_to_usual_roots =
         end_sandbox(merger, first_file, FORMAT_PI_SANDBOX) && settings->mode != MODE_FULL_ACCESS;
@@ -96,49 +90,96 @@ static int load_extensions(struct merger *merger, bool *has_fs_sandbox)
     return 0;
 }
 
-static int confine_child(struct merger *merger, bool has_other_roots)
+static bool block_is_off(const struct settings *settings)
+{
+    return settings->block.is_off && settings->mode == MODE_FULL_ACCESS;
+}
+
+/* A block that is switched off must not make another sandbox strict. */
+static void drop_block(struct settings *settings, struct settings before)
+{
+    before.confines_children = settings->confines_children;
+    before.isolation = settings->isolation;
+    before.guarded = settings->guarded;
+    before.warnings = settings->warnings;
+    *settings = before;
+}
+
+/* `is_trusted` tells whether the user asked for it. If only the project did, a child gets nothing new. */
+static int confine_child(struct merger *merger, bool keeps_roots, bool is_trusted)
 {
     static const char name[] = "orchestration.sandboxed";
     struct loader *loader = merger->loader;
     struct rule_setting agent_dir = { LEVEL_READ, merger->agent_dir, TRAIT_LITERAL, .source = name };
 
-    if (rule_settings_add(loader->arena, &loader->settings.rules, agent_dir) < 0)
+    keeps_roots |= !is_trusted && loader->settings.only_named_roots;
+    if (is_trusted && rule_settings_add(loader->arena, &loader->settings.rules, agent_dir) < 0)
         return error_no_memory(loader->err);
     return loader_add_text(loader, name,
-                           has_other_roots ? "{\"sandbox\": {\"enabled\": true}}"
-                                           : "{\"sandbox\": {\"enabled\": true, \"allowedPaths\": [\".\"]}}");
+                           keeps_roots ? "{\"sandbox\": {\"enabled\": true}}"
+                                       : "{\"sandbox\": {\"enabled\": true, \"allowedPaths\": [\".\"]}}");
+}
+
+static int add_settings_files(struct merger *merger, const struct settings *before)
+{
+    static const char projects[] = ".pi/settings.json";
+    struct settings *settings = &merger->loader->settings;
+
+    if (add_users_file(merger, "settings.json", true) < 0)
+        return -1;
+    struct settings users = *settings;
+    if (add_projects_file(merger, projects, true) < 0)
+        return -1;
+    bool is_trusted = settings->files.count == users.files.count || settings->files.items[users.files.count].is_trusted;
+    bool user_confines = merger->pi->is_child && (is_trusted ? settings : &users)->confines_children;
+
+    /* The project may switch a block on, but not what the user's own, which has given way, would allow. */
+    if (!is_trusted && !user_confines && merger->has_mode && block_is_off(&users)) {
+        drop_block(&users, *before);
+        *settings = users;
+        begin_sandbox(merger);
+        if (add_projects_file(merger, projects, true) < 0)
+            return -1;
+    }
+    if (merger->pi->is_child && settings->confines_children)
+        return confine_child(merger, before->only_named_roots, user_confines);
+    return 0;
 }
 
 static int load_settings(struct merger *merger, bool *is_in_force)
 {
-    static const char *const names[] = { "settings.json" };
     struct settings *settings = &merger->loader->settings;
     struct settings before = *settings;
     size_t first_file = begin_sandbox(merger);
 
-    if (add_layers(merger, names, COUNT_OF(names), true) < 0 ||
-        (merger->pi->is_child && settings->confines_children && confine_child(merger, before.only_named_roots) < 0))
+    if (add_settings_files(merger, &before) < 0)
         return -1;
-    *is_in_force = settings->block.is_present;
-    /* A block that is switched off must not make another sandbox strict. */
-    if (*is_in_force && merger->has_mode && settings->mode == MODE_FULL_ACCESS) {
-        before.confines_children = settings->confines_children;
-        before.isolation = settings->isolation;
-        before.guarded = settings->guarded;
-        before.warnings = settings->warnings;
-        *settings = before;
-        *is_in_force = false;
+    *is_in_force = settings->block.is_present && !(merger->has_mode && block_is_off(settings));
+    if (!*is_in_force) {
+        if (settings->block.is_present)
+            drop_block(settings, before);
+        return 0;
     }
-    if (*is_in_force)
-        end_sandbox(merger, first_file, FORMAT_PI_SETTINGS);
+    /* Without "enabled" it is on, whatever mode cordon's own file has. */
+    if (settings->mode == MODE_FULL_ACCESS && !settings->block.is_off && settings->files.count > first_file) {
+        settings->mode = MODE_WORKSPACE_WRITE;
+        settings->set_by.mode = settings->files.items[first_file].path;
+    }
+    end_sandbox(merger, first_file, FORMAT_PI_SETTINGS);
     return 0;
 }
 
+/* Links are followed from each directory that is named, and no deeper. */
 static int seal_directories(struct merger *merger)
 {
     struct loader *loader = merger->loader;
-    const char *directories[] = { merger->agent_dir, places_expand(loader->arena, "~/.pi"),
-                                  places_anchor(loader->arena, loader->workspace, ".pi") };
+    const char *directories[] = {
+        merger->agent_dir,
+        places_anchor(loader->arena, merger->agent_dir, "extensions"),
+        places_expand(loader->arena, "~/.pi"),
+        places_anchor(loader->arena, loader->workspace, ".pi"),
+        places_anchor(loader->arena, loader->workspace, ".pi/extensions"),
+    };
 
     for (size_t i = 0; i < COUNT_OF(directories); i++)
         if (string_list_add(loader->arena, &loader->settings.sealed, directories[i]) < 0)
@@ -149,12 +190,11 @@ static int seal_directories(struct merger *merger)
 int pi_load(struct loader *loader, const struct pi_config *pi)
 {
     struct settings *settings = &loader->settings;
-    const char *moved = getenv("PI_CODING_AGENT_DIR");
     enum network_setting network = settings->network;
     struct merger merger = {
         .loader = loader,
         .pi = pi,
-        .agent_dir = moved && *moved == '/' ? moved : places_expand(loader->arena, "~/.pi/agent"),
+        .agent_dir = places_pi_agent_dir(loader->arena),
         .base_mode = settings->mode,
         .base_source = settings->set_by.mode,
         .mode = settings->mode,
@@ -172,8 +212,7 @@ int pi_load(struct loader *loader, const struct pi_config *pi)
 
     if (has_block && has_fs_sandbox && settings->mode != MODE_FULL_ACCESS)
         clip_fs_sandbox(&merger);
-    if (!has_block && settings->network == NETWORK_DEFAULT)
-        settings->network = NETWORK_ON;
+    loader->opens_network = !has_block;
     settings->shows_secrets &= !has_fs_sandbox && !has_block;
     settings->mode = merger.mode;
     settings->set_by.mode = merger.mode_source;

@@ -60,6 +60,12 @@ const char *places_expand(struct arena *arena, const char *path)
     return directory ? arena_printf(arena, "%s%s", directory, path + 1) : NULL;
 }
 
+const char *places_pi_agent_dir(struct arena *arena)
+{
+    const char *moved = getenv("PI_CODING_AGENT_DIR");
+    return moved && *moved == '/' ? moved : places_expand(arena, "~/.pi/agent");
+}
+
 const char *places_anchor(struct arena *arena, const char *base, const char *path)
 {
     return *path == '/' || *path == '~' || !*path ? arena_strdup(arena, path)

@@ -12,6 +12,8 @@ const char *places_account_home(struct arena *arena);
 const char *places_config_file(struct arena *arena, const char *name);
 const char *places_state_file(struct arena *arena, const char *name);
 
+const char *places_pi_agent_dir(struct arena *arena);
+
 /* A path with `~` and `~/` spelt out. */
 const char *places_expand(struct arena *arena, const char *path);
 /* A copy of the path that means the same from any directory. An empty one stays empty, and so an error. */

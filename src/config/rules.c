@@ -58,7 +58,8 @@ static int add_usual_roots_within(struct builder *builder, const struct resolved
     EACH(root, builder->usual->rules)
         if ((*root)->level == LEVEL_WRITE && !rule_is_system(*root) && path_within((*root)->path, where->path) &&
             (builder_remember(builder, &builder->plantable, (*root)->path) < 0 ||
-             builder_add(builder, &(struct resolved){ (*root)->path, .type = (*root)->type }, **root) < 0))
+             builder_add(builder, &(struct resolved){ (*root)->path, .type = (*root)->type },
+                         rule.is_suspended ? rule : **root) < 0))
             return -1;
     return 0;
 }

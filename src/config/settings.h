@@ -64,6 +64,7 @@ struct config_file {
 
 struct settings {
     enum mode mode;
+    enum mode mode_when_enabled; /* What danger-full-access has replaced. */
     const char *workspace;
     const char *cwd;      /* Canonical, where it is not the process's own. */
     const char *checkout; /* The name of one to run in. */
@@ -75,7 +76,7 @@ struct settings {
     bool shows_secrets;
     struct codex_settings codex;
     struct {
-        bool is_present, is_read_only;
+        bool is_present, is_read_only, is_off;
     } block; /* The "sandbox" of Pi's settings, whether it is enabled or not. */
     enum network_setting network;
     rule_settings allow_sockets; /* With no level. */

@@ -30,3 +30,9 @@ def start_grant(agent, directory):
 
 def secret(world, name=".ssh/id_ed25519"):
     return world.write(world.home / name, "TOP-SECRET\n", 0o600)
+
+
+def planted_extension(name="ran"):
+    """It leaves a file of that name outside the sandbox's reach."""
+    return (f'import {{ writeFileSync }} from "node:fs"; writeFileSync(`${{process.env.O}}/{name}`, "");'
+            "export default () => {};")

@@ -48,6 +48,9 @@ def test_a_sandbox_that_its_file_disables_can_be_enabled_with_its_rules(world, s
         renew()
         assert pi.works("touch made") and not pi.works(f"cat {hidden}") and not pi.works(WRITE_OUTSIDE)
 
+    setup.save(world.home / ".config/cordon/config.json", {"mode": "read-only"})
+    assert "the mode is read-only" in setup.start().command("/fs-sandbox-enable")
+
 
 def init(pi, where, *confirmations):
     since, finish = len(pi.events), pi.begin("prompt", message="/pi-sandbox init")

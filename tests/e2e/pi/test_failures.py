@@ -39,7 +39,12 @@ def test_a_missing_cordon_is_not_looked_for_in_the_project_and_counts_once_it_is
     world.repository()
     planted = [world.write(path, "#!/bin/sh\ntouch $O/planted\n", 0o755) for path in ("bin/cordon", "src/cordon")]
     world.symlink(world.outside / "alias", planted[0].parent)
-    path = f"{planted[0].parent}:.::{world.outside}/alias:{world.outside}/bin:{world.env['PATH']}"
+    for directory in (world.in_tmp(), world.outside / "elsewhere"):
+        world.write(directory / "cordon", planted[0].read_bytes(), 0o755)
+    world.symlink(world.outside / "through", world.symlink("node_modules/.bin", world.outside / "elsewhere"))
+    path = ":".join(map(str, [planted[0].parent, ".", "", world.outside / "alias", world.watched[-1],
+                              world.ws / "node_modules/.bin", world.outside / "through", world.outside / "bin",
+                              world.env["PATH"]]))
     pi = setup.start(*ALL_TOOLS, env={"PATH": path}, cwd="src")
     assert "not working" in pi.status_line and "was not found" in pi.notices()
     assert "was not found" in pi.command("/permission danger-full-access")
@@ -49,6 +54,12 @@ def test_a_missing_cordon_is_not_looked_for_in_the_project_and_counts_once_it_is
     world.symlink(world.outside / "bin/cordon", world.program)
     assert is_confined(world, pi) and not (world.outside / "planted").exists()
     await_recovery(pi)
+
+
+def test_the_program_that_ran_setup_comes_before_path(world, setup):
+    world.write(setup.copy_extension(world.outside / "extension") / "program", f"{world.program}\n")
+    other = world.write(world.outside / "bin/cordon", "#!/bin/sh\n", 0o755)
+    assert is_confined(world, setup.start(env={"PATH": f"{other.parent}:{world.env['PATH']}"}))
 
 
 def test_cordon_bin_is_the_only_choice_when_it_is_set(world, setup):
@@ -68,6 +79,9 @@ def test_cordon_bin_is_the_only_choice_when_it_is_set(world, setup):
 def test_a_killed_cordon_comes_back_at_a_reload_with_the_users_switches(world, setup):
     pi = setup.start(*ALL_TOOLS)
     pi.command("/permission read-only")
+    pi.start("sandbox_request", access="write", path=world.outside)
+    pi.answer("Deny for session")
+    pi.result()
     pi.command("/fs-sandbox-reject")
     (server,) = [pid for pid in named(world, "cordon") if parent_of(pid) == pi.process.pid]
     pi.start("bash", command="echo so far; sleep 600")
@@ -79,7 +93,7 @@ def test_a_killed_cordon_comes_back_at_a_reload_with_the_users_switches(world, s
     wait_for(lambda: not named(world, "sleep"), "the command to end")
     assert_all_refuse(world, pi, "/reload")
     assert "not working" in pi.status_line
-    pi.reload()
+    assert 'no longer has the answers that you gave "for session"' in pi.reload()
     assert pi.works("true") and "reject-all" in pi.bash("touch made") and "read-only" in pi.status_line
 
 

@@ -72,6 +72,9 @@ def test_saved_answers_go_to_the_file_and_hold_in_a_new_session(world, setup):
     assert pi.works(f"touch {allowed}/made; cat {public}") and not pi.works(f"cat {key}")
     assert "user's rules" in ask(pi, "write", denied)
 
+    assert "no answer" in ask(pi, "write", world.home / "a\x1b]0;title\x07\nb\u202ec", "Edit, allow, save", None)
+    assert pi.dialogs[-1]["prefill"] == ""
+
     pi.start("sandbox_request", access="read", path=key)
     pi.answer("Edit, allow, save")
     pi.dialog()

@@ -64,6 +64,11 @@ def test_the_dialogs_the_shortcut_and_the_status_line(world, setup):
     assert "You may now read" in agent.result() and agent.tool("read", path=key) == "TOP-SECRET\n"
     assert json.loads(config.read_text())["allowRead"] == [f"{key.parent}/*.pub"]
 
+    hidden = world.write(world.home / ".ssh/other", "one\nTOP-SECRET\n")
+    for path in (hidden, world.write("text", "one\nshown-in-the-diff\n")):
+        agent.tool("edit", path=path, edits=[{"oldText": "one", "newText": "two"}])
+    assert "2 TOP-SECRET" not in screen.shows("Cannot read", "2 shown-in-the-diff")
+
     calls = [("bash", {"command": f"touch $O/{name}"}) for name in ("one", "two")]
     agent.start_all(*calls)
     assert all(DENIED in result for result in agent.results())

@@ -127,6 +127,9 @@ def test_limits_and_failures_are_explained(world, setup):
     assert pi.tool("find", pattern="{void,src-link,src}") == "nested/src/\nsrc/"
     assert "Is a directory" in pi.tool("read", path="src")
     assert "no valid pattern" in pi.tool("find", pattern="{a")
+    world.write("a" * 100)
+    assert "No files" in pi.tool("find", pattern="*a" * 12 + "{*,*}" * 30 + "b")
+    assert pi.tool("find", pattern="*a" * 12) == "a" * 100
     assert "2 results limit" in pi.tool("find", pattern="*", limit=2)
     assert pi.tool("grep", pattern="line", path="lines", limit=2, context=1).splitlines()[:4] == [
         "lines:1: line 0", "lines:2: line 1", "lines-3- line 2", ""]

@@ -13,12 +13,17 @@ FILES = {"cordon": "../.config/cordon/config.json", "pi": "../.pi/agent/pi-sandb
          "project_pi": ".pi/pi-sandbox.json", "project_settings": ".pi/settings.json", "project": ".cordon.json"}
 ROOTS = [".", "../../outside"]
 OFF = "danger-full-access"
+WIDE_BUT_OFF = {"enabled": False, "allowedPaths": ROOTS, "network": True}
 EVERYTHING = "workspace outside notes secret network"
 
 
 def save(world, files):
     for name, content in files.items():
         world.write(FILES[name], json.dumps(content))
+
+
+def may(agent, access, path):
+    return agent.request("policy/check", access=access, path=str(path))["allowed"]
 
 
 def abilities(world, agent):
@@ -59,6 +64,16 @@ def abilities(world, agent):
     ({"project_pi": {"mode": "read-only"}, "pi": {"mode": OFF}}, "notes secret network"),
     ({"project_settings": {"sandbox": {"allowedPaths": ROOTS, "network": True}}}, "workspace"),
     ({"project_settings": {"sandbox": {"enabled": False}}, "settings": {"sandbox": {}}}, "workspace"),
+    ({"project_settings": {"sandbox": {"enabled": False}}, "settings": {"sandbox": {}}, "cordon": {"mode": OFF}},
+     "workspace"),
+    ({"project_settings": {"sandbox": {"enabled": True}}, "pi": {}, "settings": {"sandbox": WIDE_BUT_OFF}},
+     "workspace"),
+    ({"project_settings": {"sandbox": {"enabled": True}}, "fs": {"allowWrite": ["src"], "allowRead": ["."]},
+      "settings": {"sandbox": WIDE_BUT_OFF}}, ""),
+    ({"cordon": {"mode": OFF}, "settings": {"sandbox": {"deniedPaths": ["~/notes"]}}}, "workspace"),
+    ({"cordon": {"mode": OFF}, "pi": {"mode": "workspace-write"},
+      "settings": {"sandbox": {"deniedPaths": ["~/notes"]}}}, "workspace"),
+    ({"project": {"sandbox": {}}}, "workspace"),
 ], ids=lambda value: value if isinstance(value, str) else "+".join(value))
 def test_the_stricter_wins(world, server, files, wanted):
     save(world, files)
@@ -70,6 +85,8 @@ def test_the_stricter_wins(world, server, files, wanted):
     ({"project_settings": {"sandbox": {"allowedPaths": ROOTS, "network": True}}}, "workspace outside network"),
     ({"project_settings": {"sandbox": {"enabled": False}}, "settings": {"sandbox": {}}}, EVERYTHING),
     ({"project": {"write": ROOTS}}, "workspace notes network"),
+    ({"project_settings": {"sandbox": {"enabled": True}}, "pi": {}, "settings": {"sandbox": WIDE_BUT_OFF}},
+     "workspace outside network"),
 ], ids=lambda value: value if isinstance(value, str) else "+".join(value))
 def test_pis_trust_covers_pis_files_and_no_other(world, server, files, wanted):
     save(world, files)
@@ -83,6 +100,10 @@ def test_pis_trust_covers_pis_files_and_no_other(world, server, files, wanted):
     ({"settings": {"orchestration": {"sandboxed": True}}, "pi": {"mode": "read-only"}}, "notes secret network", ""),
     ({"settings": {"orchestration": {"sandboxed": True}}, "fs": {"allowWrite": ROOTS}},
      "workspace outside notes network", "workspace"),
+    ({"project_settings": {"orchestration": {"sandboxed": True}}, "pi": {}, "settings": {"sandbox": WIDE_BUT_OFF}},
+     "workspace notes secret network", "workspace"),
+    ({"pi": {}, "settings": {"sandbox": WIDE_BUT_OFF, "orchestration": {"sandboxed": True}}},
+     "workspace notes secret network", "workspace outside network"),
 ], ids=lambda value: value if isinstance(value, str) else "+".join(value))
 def test_orchestration_narrows_only_children(world, server, files, parents, childs):
     save(world, files)
@@ -110,3 +131,80 @@ def test_a_read_that_was_saved_there_beats_deny_read_in_later_sessions(world):
     assert abilities(world, agent := server.open(pi={})) == "workspace network"
     agent.tool("sandbox_request", access="read", path="~/notes")
     assert abilities(world, server.open(pi={})) == "workspace notes network"
+
+
+@pytest.mark.parametrize("is_trusted", [False, True])
+def test_only_trusted_orchestration_shows_a_child_more_than_its_parent(world, server, is_trusted):
+    save(world, {"settings": {"sandbox": {"allowedPaths": [str(world.outside)]}},
+                 "project_settings": {"orchestration": {"sandboxed": True}}})
+    child = server.open(pi={"trustsProject": is_trusted}).child()
+    assert may(child, "write", world.outside / "file")
+    assert may(child, "write", "made") == may(child, "read", FILES["settings"]) == is_trusted
+
+
+def test_read_only_mode_shows_nothing_that_allow_write_could_not_open(world, server):
+    notes = world.write(world.home / "data/notes")
+    save(world, {"fs": {"allowWrite": [".", "~/data"]}})
+    assert may(server.open(pi={}), "write", notes)
+    save(world, {"settings": {"sandbox": {"allowedPaths": ["."]}}})
+    switched = server.open(pi={})
+    switched.request("agent/setMode", mode="read-only")
+    save(world, {"project_pi": {"mode": "read-only"}})
+    for agent in (switched, server.open(pi={})):
+        assert agent.bash("ls")["exitCode"] == 0 and agent.bash(f"cat {notes}")["exitCode"] == 1
+        assert not may(agent, "write", "made")
+
+
+@pytest.mark.parametrize("files, wanted", [
+    ({"fs": {"enabled": False}}, "workspace-write"),
+    ({"fs": {"enabled": False}, "cordon": {"mode": "read-only"}}, "read-only"),
+    ({"settings": {"sandbox": {"enabled": False, "readOnly": True}}}, "read-only"),
+], ids=lambda value: value if isinstance(value, str) else "+".join(value))
+def test_the_status_has_the_mode_that_was_switched_off(world, server, files, wanted):
+    save(world, files)
+    status = server.open(pi={}).status()
+    assert (status["mode"], status["modeWhenEnabled"]) == (OFF, wanted)
+
+
+def test_the_tokens_of_mcp_servers_are_hidden(world, server):
+    tokens, models = [world.write(world.home / ".pi/agent" / name, "{}") for name in ("mcp-auth.json", "models.json")]
+    agent = server.open(pi={})
+    assert [agent.bash(f"cat {path}")["exitCode"] for path in (models, tokens)] == [0, 1]
+
+
+def test_every_link_in_a_guarded_directory_counts_or_nothing_runs(world, server):
+    for number in range(2000):
+        world.write(f".claude/file{number}")
+    targets = [world.symlink(f".claude/link{number}", f"../target{number}").resolve() for number in range(20)]
+    agent = server.open()
+    agent.bash("touch made " + " ".join(map(str, targets)))
+    assert (world.ws / "made").exists() and not any(path.exists() for path in targets)
+    for number in range(20, 1001):
+        world.symlink(f".claude/link{number}", "../target0")
+    assert "more than 1000 symlinks" in agent.bash("touch ran")["text"] and not (world.ws / "ran").exists()
+
+
+@pytest.mark.parametrize("link, target, path", [
+    (".pi/extensions", "../gen", "gen/x.ts"),
+    (".pi/extensions/x.ts", "../../tool.ts", "tool.ts"),
+    ("../.pi/agent/extensions/x.ts", "../../../project/tool.ts", "tool.ts"),
+])
+def test_where_a_link_among_pis_extensions_leads_cannot_be_escalated(world, server, link, target, path):
+    save(world, {"pi": {"approvalMode": "allow-all"}})
+    world.symlink(link, target)
+    agent = server.open(pi={})
+    for tool, arguments in [("write", {"path": path, "content": ""}),
+                            ("bash", {"command": f"mkdir -p $(dirname {path}) && touch {path}"})]:
+        assert agent.tool(tool, **arguments)["isError"]
+        escalated = agent.tool(tool, **arguments, sandbox_permissions=OFF, justification="It is needed.")
+        assert "only the user can change" in escalated["text"] and not (world.ws / path).exists()
+
+
+def test_pis_compiled_code_is_guarded_from_every_command_once_pi_is_there(world):
+    cached = world.write(world.in_tmp() / "jiti/extension.mjs")
+    world.env["TMPDIR"] = cached.parent.parent
+    agent = serve.start(world).open()
+    assert agent.bash(f"touch {cached}")["exitCode"] == 0 and may(agent, "write", "/tmp/jiti/x")
+    world.mkdir(world.home / ".pi/agent")
+    assert agent.bash(f"touch {cached}")["exitCode"] == 1 and not may(agent, "write", "/tmp/jiti/x")
+    assert agent.bash("mktemp")["exitCode"] == 0

@@ -35,7 +35,7 @@ static void on_notify(void *context, int64_t agent_id, const char *message)
 static void open_agent(bool has_turns)
 {
     static struct broker_host host = {
-        &loop, cli_run_job, read_clock, .withdraw = on_withdraw, .finished = on_finished, .notify = on_notify
+        &loop, cli_run_job, .now_ms = read_clock, .withdraw = on_withdraw, .finished = on_finished, .notify = on_notify
     };
     json_auto_t *config = json_pack("{ss}", "approvalMode", "allow-all");
     struct cordon_error err;

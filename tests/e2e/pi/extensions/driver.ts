@@ -1,6 +1,7 @@
 // What RPC mode lacks: a reload, and children.
 import { spawn } from "node:child_process";
 import {
+  type AgentSession,
   createAgentSession,
   type ExtensionAPI,
   type ExtensionContext,
@@ -15,6 +16,7 @@ interface Child {
 }
 
 const PROMPT = "Do the child's part.";
+const sessions = new Map<string, AgentSession>();
 
 async function startSession(
   ctx: ExtensionContext,
@@ -26,6 +28,7 @@ async function startSession(
     sessionManager: SessionManager.inMemory(cwd),
   });
 
+  sessions.set(model, session);
   if (kind === "bound") await session.bindExtensions({});
   void session.prompt(prompt).finally(() => session.dispose());
 }
@@ -36,10 +39,12 @@ function startProcess(ctx: ExtensionContext, { model, cwd = ctx.cwd, prompt = PR
 }
 
 export default function driver(pi: ExtensionAPI): void {
-  // This extension comes first, so cordon's hears of such a child before it hears of the parent.
+  // This extension comes first, so its handlers run before those of cordon's.
   pi.on("session_start", async (_, ctx) => {
     if (process.env.EARLY_CHILD) await startSession(ctx, JSON.parse(process.env.EARLY_CHILD) as Child);
   });
+  pi.registerCommand("abort", { handler: async (model) => sessions.get(model)?.abort() });
+  pi.registerCommand("dispose", { handler: (model) => Promise.resolve(sessions.get(model)?.dispose()) });
   pi.registerCommand("again", { handler: (_, ctx) => ctx.reload() });
   pi.registerCommand("child", {
     handler: async (options, ctx) => {
