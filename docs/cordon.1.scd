@@ -269,7 +269,9 @@ These cannot be written, made, renamed or linked, whether or not they exist. A
   and _~/.gitconfig_.
 - The report, the configuration files in use, the programs of *--ask-command* and
   *autoReview.command*, and allowed sockets.
-- The targets of symlinks directly inside a guarded directory.
+- Where Pi's agent directory exists, _/tmp/jiti_ and _$TMPDIR/jiti_.
+- The targets of symlinks directly inside a guarded directory. With more than
+  1000 of those in one, nothing runs.
 
 *git config*, *git remote add* and *git push -u* still work, because cordon
 accepts a new _.git/config_ in which only these keys change: *user.name*,

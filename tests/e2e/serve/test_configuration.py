@@ -100,7 +100,7 @@ def test_the_status_tells_what_is_in_force(box):
     assert (rule["level"], rule["path"]) == ("hide", "notes") and rule["source"]
     assert status == {"agent": agent.id, "workspace": str(box.ws), "mode": "workspace-write", "modeSource": "default",
                       "approvalMode": "auto-review", "rejectAll": False, "grants": [], "files": [], "warnings": [],
-                      "backend": box.backend, "network": "off", "lost": agent.bash("true")["lost"]}
+                      "isolation": "none", "backend": box.backend, "network": "off", "lost": agent.bash("true")["lost"]}
 
 
 def test_the_status_says_where_the_mode_came_from(world, server):
