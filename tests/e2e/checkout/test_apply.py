@@ -161,3 +161,33 @@ def test_an_undo_keeps_other_edits_and_the_checkouts_changes(world, checkout):
     assert checkout.undo() == {"conflicts": [], "changed": 1, "notes": []}
     assert (world.read("old"), world.read("text"), checkout.changes()) == ("old\n", "later\n", ["M old"])
     assert "no apply to undo" in checkout.call("undo").failed_with("usage")
+
+
+@kinds("overlay", "fuse", "copy")
+def test_nothing_that_a_checkout_has_configured_is_run(world, checkout):
+    program = world.write(world.root / "bin/program", '#!/bin/sh\ntouch "$O/ran"\n', 0o755)
+    checkout.do(f"echo '* filter=x diff=x merge=x' >.gitattributes; {edit(2, 'theirs')}")
+    keys = "core.fsmonitor filter.x.clean diff.x.textconv merge.x.driver"
+    checkout.do(f"for key in {keys}; do git config $key {program}; done; git add -A", "--mode", "danger-full-access")
+    (world.outside / "ran").unlink()
+    world.host(edit(18, "ours"))
+    assert "+theirs" in checkout.call("diff").ok()
+    checkout.apply("--commit", "second")
+    assert world.read("text") == edited(theirs=2, ours=18) and not (world.outside / "ran").exists()
+
+
+@kinds("overlay")
+def test_a_text_of_more_than_16_mib_is_not_merged(world, checkout):
+    checkout.do("yes filler | head -c 17M >>text")
+    world.host(edit(2, "ours"))
+    assert checkout.conflicts() == ["text"]
+
+
+@kinds("overlay")
+def test_a_file_in_a_submodule_is_applied_but_not_committed(world, kind):
+    project(world, "../origin")
+    world.host("git init -q; git -c protocol.file.allow=always submodule add -q ../origin in; git commit -qm first")
+    checkout = Checkout.new(world, kind)
+    checkout.do("echo theirs >in/old; echo new >new")
+    assert "in/old is not in the commit" in checkout.apply("--commit", "second")["notes"][0]
+    assert world.host("git show --format= --name-only; cat in/old") == "new\ntheirs\n"

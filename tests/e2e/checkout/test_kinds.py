@@ -1,4 +1,5 @@
 """Which kind a checkout gets, and of which workspaces."""
+import errno
 import os
 
 import pytest
@@ -18,7 +19,7 @@ def with_daemon(world, directory, script):
 
 def without_overlays(world):
     """The kernel's needs extended attributes."""
-    return hosts.failing(world, *hosts.faults(95, "setxattr"))
+    return hosts.failing(world, *hosts.faults(errno.EOPNOTSUPP, "setxattr"))
 
 
 def test_the_first_kind_that_works_is_taken_and_kept(world):
@@ -113,3 +114,12 @@ def test_a_workspace_in_tmp_with_an_odd_name_and_no_repository(box, kind):
     checkout.call("apply", "--commit", "message").failed_with("git-failed")
     checkout.apply()
     assert box.read(workspace / "file") == "new\n"
+
+
+def test_a_workspace_of_another_group_is_copied(world):
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to give the workspace away")
+    need_kind(world, "fuse")
+    os.chown(world.ws, -1, 0)
+    assert Checkout.new(world).kind == "copy"
+    assert "group" in Checkout(world, "named").call("new", "--kind", "overlay").failed_with("checkout-not-mounted")

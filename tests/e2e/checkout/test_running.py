@@ -168,3 +168,12 @@ def test_an_overlay_that_cannot_be_mounted_runs_nothing_but_is_applied(world, ch
     assert os.listdir(world.ws / "d") == ["new"]
     checkout.undo()
     assert world.read("d/sub/g") == "g\n"
+
+
+@pytest.mark.unprivileged
+def test_a_file_and_a_directory_are_exchanged_or_left_alone(world, checkout):
+    code = "import ctypes; c = ctypes.CDLL(None, use_errno=True); print(c.renameat2(-100, b'old', -100, b'd', 2))"
+    works = checkout.do(python(code)) == "0\n"
+    assert works == (checkout.kind != "fuse")
+    checkout.apply()
+    assert world.host("cat d old/sub/g" if works else "cat old d/sub/g") == "old\ng\n"
