@@ -84,6 +84,7 @@ static int find_base(struct finder *finder, const struct fact *fact, struct chan
         fetch_from_commit(finder, fact, &base->item) < 0)
         return -1;
     change->is_doubtful = fact->kind == FACT_DOUBT && base->item.type != FILE_ABSENT;
+    change->is_rewritten = change->is_doubtful && stamp_may_be_since(fact->item.stamp, fact->other.modified_ns);
     return 0;
 }
 

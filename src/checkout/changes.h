@@ -8,8 +8,9 @@
 struct change {
     const char *path;
     struct version base, ours, theirs;
-    bool covers;      /* Nothing of the workspace shows beneath theirs. */
-    bool is_doubtful; /* The base is only the last commit's version, or is unknown. */
+    bool covers;       /* Nothing of the workspace shows beneath theirs. */
+    bool is_doubtful;  /* The base is only the last commit's version, or is unknown. */
+    bool is_rewritten; /* The doubt is of the workspace's file itself, and not only of a directory above. */
     bool is_passed_over;
 };
 

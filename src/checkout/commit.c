@@ -150,8 +150,11 @@ static int carry_over(struct committer *committer, const char *base, const char 
     return *out ? 0 : error_no_memory(checkout->err);
 }
 
-/* Where the last commit only stands in for the base, the checkout's version may hold the user's work too. */
-static int may_hold_users_work(struct committer *committer, const struct selected *selected)
+/*
+ * Where the last commit only stands in for the base, the checkout's version may hold the user's work too: what the
+ * workspace's file still has, or what it had until the user stashed that.
+ */
+static int may_hold_users_work(struct committer *committer, const struct selected *selected, const char *base)
 {
     struct checkout *checkout = committer->checkout;
     const struct change *change = selected->change;
@@ -159,6 +162,8 @@ static int may_hold_users_work(struct committer *committer, const struct selecte
     if (!change->is_doubtful || committer->wishes->force || change->ours.item.type != FILE_REGULAR ||
         change->theirs.item.type != FILE_REGULAR || !*selected->in_head)
         return 0;
+    if (change->is_rewritten && *base && text_equal(base + MODE_LENGTH, selected->in_head + MODE_LENGTH))
+        return 1;
     const char *path = blob_path(checkout, change->ours.item.blob);
     if (!path)
         return error_no_memory(checkout->err);
@@ -176,7 +181,7 @@ static int place_change(struct committer *committer, size_t number, fact_list *j
 
     if (text_equal(selected->in_index, ENTRY_UNMERGED))
         return result_add_conflict(checkout, committer->wishes->result, path, "git has an unfinished merge of it");
-    int is_mixed = may_hold_users_work(committer, selected);
+    int is_mixed = may_hold_users_work(committer, selected, base);
     if (is_mixed)
         return is_mixed < 0 ? -1
                             : result_add_conflict(checkout, committer->wishes->result, path,

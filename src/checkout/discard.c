@@ -22,6 +22,10 @@ static void forget_worktree(struct checkout *checkout)
         !repository_read_pointer(checkout->arena, checkout->worktree_entry, "gitdir", "", &back) ||
         !text_equal(back.path, own))
         return;
+    /* If this is cut short, git prunes the rest. */
+    AUTO_CLOSE int entry = fd_open_exact(AT_FDCWD, above);
+    if (entry >= 0)
+        unlinkat(entry, "locked", 0);
     path_pop(above);
     AUTO_CLOSE int fd = fd_open_exact(AT_FDCWD, above);
     if (fd >= 0 && dir_remove_tree(fd, path_basename(checkout->worktree_entry)) == 0)
@@ -48,10 +52,10 @@ int discard_directory(struct checkout *checkout)
     const char *trash = arena_printf(checkout->arena, TRASH_PREFIX "%d-%lld", getpid(), (long long)stamp_now_ns());
     AUTO_CLOSE int store_fd = openat(checkout->fd, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    forget_worktree(checkout);
     flock(checkout->fd, LOCK_EX | LOCK_NB);
     if (!trash || store_fd < 0 || renameat(store_fd, path_basename(checkout->directory), store_fd, trash) < 0)
         return storage_fail(checkout, "remove", "");
+    forget_worktree(checkout);
     if (dir_remove_tree(store_fd, trash) < 0)
         return error_from_errno(checkout->err, CORDON_E_CHECKOUT, "cannot remove all of %.*s%s",
                                 (int)(path_basename(checkout->directory) - checkout->directory), checkout->directory,

@@ -6,10 +6,11 @@
 
 enum fact_kind {
     FACT_BASE = 'B', /* The checkout started from `item`. `other` has the stamp of its own copy, if that is the same. */
-    FACT_DOUBT = 'D', /* The same, but the workspace changed meanwhile. `text` is a commit that may have the content. */
-    FACT_COVER = 'C', /* Nothing that the workspace gets beneath this path from now on shows in the checkout. */
-    FACT_STEP = 'S',  /* The workspace goes from `item` to `other`. */
-    FACT_INDEX = 'I', /* `text` is git's entry before and after, as "MODE ID,MODE ID". */
+    /* The same, but the workspace changed after `other`'s time. `text` is a commit that may have the content. */
+    FACT_DOUBT = 'D',
+    FACT_COVER = 'C',  /* Nothing that the workspace gets beneath this path from now on shows in the checkout. */
+    FACT_STEP = 'S',   /* The workspace goes from `item` to `other`. */
+    FACT_INDEX = 'I',  /* `text` is git's entry before and after, as "MODE ID,MODE ID". */
     FACT_COMMIT = 'R', /* `path` is a reference, and `text` is "OLD,NEW". */
 };
 

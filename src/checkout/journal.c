@@ -36,6 +36,12 @@ int journal_load(struct checkout *checkout, int number, fact_list *list)
     return facts_load(checkout, applied_name(name, number), list) < 0 ? -1 : 0;
 }
 
+int journal_save(struct checkout *checkout, int number, const fact_list *list)
+{
+    char name[FD_NAME_BYTES];
+    return facts_save(checkout, applied_name(name, number), list, true);
+}
+
 static int mark_applied(struct checkout *checkout, const char *state)
 {
     char name[FD_NAME_BYTES];
@@ -57,7 +63,7 @@ static int take_steps_back(struct checkout *checkout, const fact_list *journal)
         const struct fact *step = &journal->items[i];
         if (step->kind != FACT_STEP)
             continue;
-        step_clean_up(checkout, step->path);
+        step_clean_up(checkout, step->path, &step->item, &step->other);
         int done = step_take(checkout, step->path, &step->other, &step->item);
         done = done ? done : step_finds(checkout, step->path, &step->item);
         if (done < 0)
@@ -115,20 +121,29 @@ int journal_carry_out(struct checkout *checkout, const fact_list *journal)
     return -1;
 }
 
+static bool is_any_file_back(struct checkout *checkout, const fact_list *journal)
+{
+    EACH(step, *journal)
+        if (step->kind == FACT_STEP && (item_has_content(&step->item) || item_has_content(&step->other)) &&
+            step_finds(checkout, step->path, &step->item) > 0)
+            return true;
+    return false;
+}
+
 /* No file changes until the branch has moved, so until then an undo can be given up. That gives 0. */
-static int finish_undo(struct checkout *checkout)
+static int finish_undo(struct checkout *checkout, bool was_cut_short)
 {
     fact_list journal = { 0 };
 
     if (facts_load(checkout, UNDOING, &journal) < 0 || step_renew_times(checkout, &journal, true) < 0)
         return -1;
-    int moved = refs_undo(checkout, &journal);
+    int moved = refs_undo(checkout, &journal, was_cut_short && is_any_file_back(checkout, &journal));
     if (moved > 0)
         return take_files_back(checkout, &journal, UNDOING) < 0 ? -1 : 1;
 
     struct cordon_error cause = *checkout->err;
-    bool is_given_up = refs_have_advanced(checkout, &journal) > 0 && refs_restore(checkout, &journal) == 0 &&
-                       mark_applied(checkout, UNDOING) == 0;
+    bool is_given_up = (moved == 0 || refs_have_advanced(checkout, &journal) > 0) &&
+                       refs_restore(checkout, &journal) == 0 && mark_applied(checkout, UNDOING) == 0;
     if (moved < 0)
         *checkout->err = cause;
     return is_given_up ? moved : -1;
@@ -137,7 +152,7 @@ static int finish_undo(struct checkout *checkout)
 int journal_take_back(struct checkout *checkout, int number)
 {
     char name[FD_NAME_BYTES];
-    int done = storage_rename(checkout, applied_name(name, number), UNDOING) < 0 ? -1 : finish_undo(checkout);
+    int done = storage_rename(checkout, applied_name(name, number), UNDOING) < 0 ? -1 : finish_undo(checkout, false);
 
     if (done == 0)
         return error_set(checkout->err, CORDON_E_CHECKOUT_BUSY, "the branch moved during the undo; use git revert");
@@ -146,7 +161,7 @@ int journal_take_back(struct checkout *checkout, int number)
 
 static int recover_undo(struct checkout *checkout)
 {
-    int done = finish_undo(checkout);
+    int done = finish_undo(checkout, true);
 
     if (done < 0 && storage_has(checkout, UNDOING))
         return -1;

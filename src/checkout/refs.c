@@ -109,20 +109,29 @@ int refs_take_back(struct checkout *checkout, const fact_list *journal)
     return text_equal(move.now, commits->after) ? git_run(checkout, *commits->before ? &resetting : &deleting) : 0;
 }
 
-int refs_undo(struct checkout *checkout, const fact_list *journal)
+static int is_checked_out(struct checkout *checkout, const struct move *move)
+{
+    const char *current = git_current_reference(checkout);
+    return current ? text_equal(current, move->reference) : -1;
+}
+
+/* On another branch, or at another commit, the index is the user's. */
+int refs_undo(struct checkout *checkout, const fact_list *journal, bool has_changed_files)
 {
     struct move move;
     int found = find_move(checkout, journal, &move);
 
     if (found <= 0)
         return found < 0 ? -1 : 1;
-    if (text_equal(move.now, move.commits.after) || text_equal(move.now, move.commits.before))
-        return refs_take_back(checkout, journal) < 0 ? -1 : 1;
+    bool is_back = text_equal(move.now, move.commits.before);
+    if (is_back || text_equal(move.now, move.commits.after)) {
+        int is_current = is_checked_out(checkout, &move);
+        return is_current < 0 || (is_current && refs_take_back(checkout, journal) < 0) ? -1 : is_current || is_back;
+    }
     int is_built_on = refs_have_advanced(checkout, journal);
-    return is_built_on < 0 ? -1 : !is_built_on;
+    return is_built_on < 0 ? -1 : !is_built_on && has_changed_files;
 }
 
-/* Beneath later commits, the index is the user's. */
 int refs_restore(struct checkout *checkout, const fact_list *journal)
 {
     struct move move;
@@ -130,7 +139,8 @@ int refs_restore(struct checkout *checkout, const fact_list *journal)
 
     if (found <= 0 || !text_equal(move.now, move.commits.after))
         return found < 0 ? -1 : 0;
-    return move_index(checkout, journal, &move, false, NULL);
+    int is_current = is_checked_out(checkout, &move);
+    return is_current <= 0 ? is_current : move_index(checkout, journal, &move, false, NULL);
 }
 
 int refs_check(struct checkout *checkout, const fact_list *journal, struct checkout_result *result)
@@ -140,10 +150,10 @@ int refs_check(struct checkout *checkout, const fact_list *journal, struct check
 
     if (found <= 0)
         return found;
-    const char *current = git_current_reference(checkout);
-    if (!current)
+    int is_current = is_checked_out(checkout, &move);
+    if (is_current < 0)
         return -1;
-    if (!text_equal(current, move.reference))
+    if (!is_current)
         return result_add_conflict(checkout, result, move.reference,
                                    "the apply committed there, and it is no longer checked out");
     if (!text_equal(move.now, move.commits.after) && !text_equal(move.now, move.commits.before))

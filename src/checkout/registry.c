@@ -44,15 +44,12 @@ static int find_store(struct arena *arena, const char **out, struct cordon_error
 
 int registry_place(struct checkout *checkout, const char *name)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
     const char *store;
 
     if (find_store(checkout->arena, &store, checkout->err) < 0)
         return -1;
-    for (const char *at = checkout->root; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3U;
     checkout->name = name;
-    checkout->directory = arena_printf(checkout->arena, "%s/%s@%016" PRIx64, store, name, hash);
+    checkout->directory = arena_printf(checkout->arena, "%s/%s@%016" PRIx64, store, name, storage_hash(checkout->root));
     return checkout->directory ? 0 : error_no_memory(checkout->err);
 }
 
@@ -237,6 +234,11 @@ int checkout_discard(struct checkout *checkout, bool force)
             err, err->code,
             "checkout %s has a half-done apply or undo (%s); to leave the workspace as it is, pass --force",
             checkout->name, err->message);
+    if (!force && journal_is_unfinished(checkout))
+        return error_set(err, CORDON_E_CHECKOUT,
+                         "checkout %s has a half-done apply or undo in a workspace that cannot be found; put that "
+                         "back, or to leave it as it is, pass --force",
+                         checkout->name);
     return discard_directory(checkout);
 }
 
@@ -246,8 +248,9 @@ static const char *state_of(struct checkout *checkout)
         return "damaged";
     if (!meta_is_root(checkout, checkout->root))
         return "moved";
-    AUTO_CLOSE int probe = checkout->lock_fd < 0 ? storage_lock(checkout->fd, "lock", LOCK_EX, 0) : -1;
-    if (checkout->lock_fd < 0 && probe < 0 && errno == EWOULDBLOCK)
+    bool is_probed = checkout->lock_fd < 0 && storage_has(checkout, "lock");
+    AUTO_CLOSE int probe = is_probed ? storage_lock(checkout->fd, "lock", LOCK_EX, 0) : -1;
+    if (is_probed && probe < 0 && errno == EWOULDBLOCK)
         return "busy";
     return journal_is_unfinished(checkout) ? "interrupted" : journal_count(checkout) ? "applied" : "open";
 }

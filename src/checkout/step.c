@@ -1,5 +1,6 @@
 /* One atomic change to the workspace. */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,12 +13,25 @@
 
 #define TEMPORARY_PREFIX ".cordon-apply-"
 
-enum { MAX_SYNCED_SINGLY = 64 };
+enum { MAX_SYNCED_SINGLY = 64, TEMPORARY_BYTES = 64 };
 
-/* One name will do, since the workspace's lock is held. */
-static const char *temporary_name(const struct checkout *checkout, char buffer[FD_NAME_BYTES])
+/* Where a step works. The workspace's lock is held, so nothing else uses the two temporary names. */
+struct site {
+    struct checkout *checkout;
+    const char *path, *name;
+    int parent_fd;
+    char draft[TEMPORARY_BYTES]; /* A file that may be half written. */
+    char aside[TEMPORARY_BYTES]; /* A whole one, of this path alone: the step's own, or the one that it displaces. */
+};
+
+static struct site site_of(struct checkout *checkout, const char *path, int parent_fd)
 {
-    return fd_numbered_name(buffer, TEMPORARY_PREFIX, (unsigned)checkout->created_s, "");
+    struct site site = { checkout, path, path_basename(path), .parent_fd = parent_fd };
+    unsigned number = (unsigned)checkout->created_s;
+
+    snprintf(site.draft, sizeof site.draft, TEMPORARY_PREFIX "%u", number);
+    snprintf(site.aside, sizeof site.aside, TEMPORARY_PREFIX "%u-%016" PRIx64, number, storage_hash(path));
+    return site;
 }
 
 static int find(struct checkout *checkout, const char *path, const struct item *item, struct item *out)
@@ -43,49 +57,62 @@ static bool is_still(int parent_fd, const char *name, const struct item *found)
     return tree_look(parent_fd, name, &now) == 0 && item_looks_same(&now, found);
 }
 
-/*
- * The file that goes is moved to the temporary name first. If somebody has changed it since it was found, it is put
- * back, and the error is EEXIST.
- */
-static int displace(int parent_fd, const char *name, const char *temporary, const struct item *found, unsigned flags)
+static bool finds_aside(const struct site *site, const struct item *item)
 {
-    if (renameat2(parent_fd, name, parent_fd, temporary, flags) < 0)
+    struct version aside = { .root_fd = site->parent_fd };
+
+    return tree_look(site->parent_fd, site->aside, &aside.item) == 0 &&
+           !((aside.item.mode ^ item->mode) & ACCESSPERMS) &&
+           version_equal(site->checkout, &aside, &(struct version){ *item, -1 }, site->aside) > 0;
+}
+
+/*
+ * The file that goes is moved aside first. If somebody has changed it since it was found, it is put back, and the error
+ * is EEXIST. Where the workspace is on an overlay itself, the move can give it another inode.
+ */
+static int displace(const struct site *site, const struct item *found, unsigned flags)
+{
+    int fd = site->parent_fd;
+
+    if (renameat2(fd, site->name, fd, site->aside, flags) < 0)
         return -1;
-    if (is_still(parent_fd, temporary, found))
-        return unlinkat(parent_fd, temporary, 0);
-    if (renameat2(parent_fd, temporary, parent_fd, name, flags) == 0)
-        errno = EEXIST;
+    if (is_still(fd, site->aside, found) || finds_aside(site, found))
+        return unlinkat(fd, site->aside, 0);
+    renameat2(fd, site->aside, fd, site->name, flags);
+    errno = EEXIST;
     return -1;
 }
 
 /* Not every file system can exchange names, and a full one may have no room for another. */
-static int remove_file(int parent_fd, const char *name, const char *temporary, const struct item *found)
+static int remove_file(const struct site *site, const struct item *found)
 {
-    if (displace(parent_fd, name, temporary, found, RENAME_NOREPLACE) == 0)
+    if (displace(site, found, RENAME_NOREPLACE) == 0)
         return 0;
     if (errno != EINVAL && errno != ENOSPC && errno != EDQUOT)
         return -1;
-    return is_still(parent_fd, name, found) ? unlinkat(parent_fd, name, 0) : (errno = EEXIST, -1);
+    return is_still(site->parent_fd, site->name, found) ? unlinkat(site->parent_fd, site->name, 0)
+                                                        : (errno = EEXIST, -1);
 }
 
 /* The content reaches the disk before its name does, or a power cut could leave an empty file for the user's. */
-static int put(struct checkout *checkout, int parent_fd, const char *name, const char *temporary,
-               const struct item *found, const struct item *to)
+static int put(const struct site *site, const struct item *found, const struct item *to)
 {
-    AUTO_CLOSE int content = version_open(checkout, &(struct version){ *to, -1 }, NULL);
+    AUTO_CLOSE int content = version_open(site->checkout, &(struct version){ *to, -1 }, NULL);
     bool replaces = found->type != FILE_ABSENT;
+    int fd = site->parent_fd;
 
-    if (content < 0 || content_create(parent_fd, temporary, content, to) < 0)
+    if (content < 0 || content_create(fd, site->draft, content, to) < 0)
         return -1;
-    AUTO_CLOSE int made = replaces && to->type == FILE_REGULAR ? tree_open_content_at(parent_fd, temporary) : -1;
+    AUTO_CLOSE int made = replaces && to->type == FILE_REGULAR ? tree_open_content_at(fd, site->draft) : -1;
     if (made >= 0 && fsync(made) < 0)
         return -1;
-    if ((replaces ? displace(parent_fd, name, temporary, found, RENAME_EXCHANGE)
-                  : renameat2(parent_fd, temporary, parent_fd, name, RENAME_NOREPLACE)) == 0)
+    bool has_moved = renameat2(fd, site->draft, fd, replaces ? site->aside : site->name, RENAME_NOREPLACE) == 0;
+    if (has_moved && (!replaces || displace(site, found, RENAME_EXCHANGE) == 0))
         return 0;
     if (errno != EINVAL)
         return -1;
-    return is_still(parent_fd, name, found) ? renameat(parent_fd, temporary, parent_fd, name) : (errno = EEXIST, -1);
+    return is_still(fd, site->name, found) ? renameat(fd, has_moved ? site->aside : site->draft, fd, site->name)
+                                           : (errno = EEXIST, -1);
 }
 
 /* A directory keeps the set-group-id and sticky bits that it has or inherits. */
@@ -103,18 +130,14 @@ static int put_directory(int parent_fd, const char *name, const struct item *fro
     return tree_chmod(parent_fd, name, to->mode | (status.st_mode & (S_ISGID | S_ISVTX)));
 }
 
-static int change(struct checkout *checkout, int parent_fd, const char *name, const struct item *found,
-                  const struct item *to)
+static int change(struct site site, const struct item *found, const struct item *to)
 {
-    char temporary[FD_NAME_BYTES];
-
-    temporary_name(checkout, temporary);
     if (to->type == FILE_DIRECTORY)
-        return put_directory(parent_fd, name, found, to);
+        return put_directory(site.parent_fd, site.name, found, to);
     if (to->type != FILE_ABSENT)
-        return put(checkout, parent_fd, name, temporary, found, to);
-    return found->type == FILE_DIRECTORY ? unlinkat(parent_fd, name, AT_REMOVEDIR)
-                                         : remove_file(parent_fd, name, temporary, found);
+        return put(&site, found, to);
+    return found->type == FILE_DIRECTORY ? unlinkat(site.parent_fd, site.name, AT_REMOVEDIR)
+                                         : remove_file(&site, found);
 }
 
 int step_take(struct checkout *checkout, const char *path, const struct item *from, const struct item *to)
@@ -125,23 +148,42 @@ int step_take(struct checkout *checkout, const char *path, const struct item *fr
 
     if (result <= 0)
         return result;
+    found.blob = from->blob;
     if (loan_open_parent(&parent, checkout->root_fd, path) == 0 &&
-        change(checkout, parent.fd, path_basename(path), &found, to) == 0)
+        change(site_of(checkout, path, parent.fd), &found, to) == 0)
         return 1;
     result = errno == ENOTEMPTY || errno == EEXIST || (parent.fd < 0 && (errno == ENOENT || errno == ENOTDIR))
                  ? 0
                  : storage_fail_at(checkout, "change", path);
-    step_clean_up(checkout, path);
+    step_clean_up(checkout, path, from, to);
     return result;
 }
 
-void step_clean_up(struct checkout *checkout, const char *path)
+static void keep_aside(const struct site *site, const struct item *aside)
+{
+    char kept[TEMPORARY_BYTES];
+
+    snprintf(kept, sizeof kept, "cordon-kept-%" PRIu64, aside->stamp.inode);
+    bool has_moved = renameat2(site->parent_fd, site->aside, site->parent_fd, kept, RENAME_NOREPLACE) == 0;
+    storage_note(site->checkout, "%s was changed as it was replaced; that version is beside it, as %s", site->path,
+                 has_moved ? kept : site->aside);
+}
+
+void step_clean_up(struct checkout *checkout, const char *path, const struct item *from, const struct item *to)
 {
     AUTO_LOAN struct loan parent = { .fd = -1 };
-    char temporary[FD_NAME_BYTES];
+    struct item aside;
 
-    if (loan_open_parent(&parent, checkout->root_fd, path) == 0)
-        unlinkat(parent.fd, temporary_name(checkout, temporary), 0);
+    if ((!item_has_content(from) && !item_has_content(to)) || loan_open_parent(&parent, checkout->root_fd, path) < 0)
+        return;
+    const struct site site = site_of(checkout, path, parent.fd);
+    unlinkat(parent.fd, site.draft, 0);
+    if (tree_look(parent.fd, site.aside, &aside) < 0 || aside.type == FILE_ABSENT)
+        return;
+    if (finds_aside(&site, from) || finds_aside(&site, to))
+        unlinkat(parent.fd, site.aside, 0);
+    else
+        keep_aside(&site, &aside);
 }
 
 bool step_is_reserved(const char *name)

@@ -105,12 +105,7 @@ static int try_merge(struct wishes *wishes, struct change *change, struct versio
         return tracked;
     if (version_keep(checkout, &change->base, change->path) < 0)
         return storage_fail_at(checkout, "keep a copy of", change->path);
-    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0 ||
-        (change->is_doubtful &&
-         storage_note(checkout,
-                      "%s changed in the workspace while the command changed it; the last commit stands in "
-                      "for its base",
-                      change->path) < 0))
+    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0)
         return -1;
     wanted->item.modified_ns = INT64_MAX;
     return merge_versions(checkout, &change->base.item, &change->ours.item, &change->theirs.item, &wanted->item);
@@ -187,7 +182,12 @@ static int decide(struct wishes *wishes, struct change *change)
     if (is_settled <= 0)
         return is_settled < 0 ? -1
                               : result_add_conflict(checkout, wishes->result, change->path, describe_conflict(change));
-    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0)
+    if (wishes_keep_ours(wishes, &change->ours, change->path) < 0 ||
+        (change->is_doubtful && change->base.item.blob && !is_forced &&
+         storage_note(checkout,
+                      "%s changed in the workspace while the command changed it; the last commit stands in "
+                      "for its base",
+                      change->path) < 0))
         return -1;
     if (!change->base.item.blob && change->base.root_fd >= 0)
         change->base.item.blob = change->ours.item.blob;

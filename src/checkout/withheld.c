@@ -43,7 +43,7 @@ int withheld_note(struct checkout *checkout, const struct policy *policy)
         if (!base_find(&own, fact->path) && !withheld_covers(&own, fact->path) && facts_add(checkout, &all, *fact) < 0)
             return -1;
     base_sort(&all);
-    return facts_save(checkout, WITHHELD_FILE, &all, false);
+    return facts_save(checkout, WITHHELD_FILE, &all, true);
 }
 
 bool withheld_covers(const fact_list *withheld, const char *path)

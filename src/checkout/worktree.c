@@ -73,7 +73,8 @@ static int open_part(struct checkout *checkout, struct settings *settings, const
     path_join(path, common, name);
     if (settings->no_supervisor && file_type_at(AT_FDCWD, path) == FILE_ABSENT)
         return 0;
-    return view_add_rule(checkout, settings, LEVEL_WRITE, arena_strdup(checkout->arena, path), 0);
+    /* A command in the workspace can put a symlink there, and under the mount nothing shows that it could. */
+    return view_add_rule(checkout, settings, LEVEL_WRITE, arena_strdup(checkout->arena, path), TRAIT_APPROVED);
 }
 
 int worktree_add_rules(struct checkout *checkout, struct settings *settings, const struct policy *policy,
