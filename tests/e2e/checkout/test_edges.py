@@ -1,4 +1,5 @@
 """Where a checkout meets a rare state of the workspace, or its own protections meet ordinary work."""
+import itertools
 import os
 
 import pytest
@@ -8,6 +9,7 @@ from support import hosts
 from . import mounts
 from .checkouts import LAYERS, Checkout, edit, edited, kinds, project, resume, store
 
+KILLED = 137
 COMMIT = ["--commit", "work"]
 
 
@@ -92,6 +94,26 @@ def test_hard_links_in_a_workspace_that_is_on_an_overlay_are_replaced(world):
     checkout.do("echo theirs >a; rm b")
     assert checkout.apply()["changed"] == 2
     assert world.host("ls -A; cat a a2").split() == ["a", "a2", "b2", "theirs", "a"]
+
+
+@kinds("copy")
+@pytest.mark.one_user
+@pytest.mark.parametrize("work", ["echo theirs >old", "rm old"])
+def test_a_write_to_a_file_that_a_killed_apply_had_moved_aside_survives(checkout, world, work):
+    checkout.do(work)
+    notes = []
+    for step in itertools.count(1):
+        world.host("echo old >old")
+        with open(world.ws / "old", "a") as held:
+            if checkout.call("apply", under=[world.toolbox.program("fail_at_step"), "kill", step]).code != KILLED:
+                break
+            if os.fstat(held.fileno()).st_nlink == 0:
+                break
+            held.write("precious\n")
+        notes += checkout.json("diff")["notes"]
+        assert world.host("grep -lr precious . --exclude-dir=.git; rm -f cordon-kept-*"), f"step {step}"
+        assert not list(world.ws.glob(".cordon-*"))
+    assert any("as cordon-kept-" in note for note in notes)
 
 
 @kinds("copy")
