@@ -11,9 +11,11 @@
 #include "base/store.h"
 #include "config/ssh/ssh.h"
 
+/* A shell may have moved the system's directories ahead. Searching all of those could find a wrapper that leads back.
+ */
 static const char launcher[] = "name=${0##*/} IFS=:\n"
                                "set -f\n"
-                               "for place in ${PATH#*\"$own\":}; do\n"
+                               "for place in ${PATH#*\"$own\":} /usr/bin; do\n"
                                "    [ \"$place\" != \"$own\" ] && [ -x \"$place/$name\" ] &&\n"
                                "        exec \"$place/$name\" -F \"$own/.config\" \"$@\"\n"
                                "done\n"

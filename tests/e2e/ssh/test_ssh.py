@@ -95,6 +95,11 @@ def test_the_programs_cannot_be_changed_and_cost_nothing_with_the_network_off(bo
     box.denies(f"ln -sf $O/file {hosts}", *ON)
 
 
+@once
+def test_git_finds_ssh_after_a_shell_has_moved_the_launchers_to_the_end_of_path(box):
+    assert "OpenSSH" in box.run('PATH=/usr/bin:/bin:${PATH%%:*}:/absent "$GIT_SSH" -V 2>&1', *ON).ok()
+
+
 @pytest.mark.unprivileged
 def test_pi_pushes(world):
     remote = Remote(world)
