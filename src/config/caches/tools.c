@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/resolve.h"
 #include "base/text.h"
@@ -13,7 +14,8 @@ struct directing {
     const struct policy *policy;
     const string_list *env;
     string_list *out;
-    bool failed; /* Memory ran out. */
+    const char *go_settings; /* What `go env -w` has saved, once it is needed. */
+    bool failed;             /* Memory ran out. */
 };
 
 /* One tool's directories. None is NULL: a place that there is not is "". */
@@ -60,6 +62,45 @@ static const char *value_of(const struct directing *directing, const char *varia
     return value;
 }
 
+static const char *in_config(struct directing *directing, const char *name)
+{
+    const char *moved = value_of(directing, "XDG_CONFIG_HOME");
+    return beneath(directing, *moved == '/' ? moved : in_home(directing, ".config"), name);
+}
+
+static const char *load_go_settings(struct directing *directing)
+{
+    enum { MAX_BYTES = 64 << 10 };
+    const struct policy *policy = directing->policy;
+    const char *moved = value_of(directing, "GOENV");
+    const char *path = *moved ? moved : in_config(directing, "go/env");
+    struct resolved where;
+    char *content;
+
+    if (*path != '/' || access(path, F_OK) < 0 || resolve_path(policy->arena, "/", path, &where) < 0 ||
+        policy_decide(policy, where.path).level == LEVEL_HIDE ||
+        fd_load(policy->arena, AT_FDCWD, where.path, MAX_BYTES, &content) < 0)
+        return "";
+    return kept(directing, arena_printf(policy->arena, "\n%s", content));
+}
+
+/* Go takes a variable that is not set from a file. */
+static const char *setting_of(struct directing *directing, const char *variable)
+{
+    struct arena *arena = directing->policy->arena;
+    const char *value = value_of(directing, variable);
+
+    if (*value || !text_starts_with(variable, "GO"))
+        return value;
+    if (!directing->go_settings)
+        directing->go_settings = load_go_settings(directing);
+    const char *start = kept(directing, arena_printf(arena, "\n%s=", variable));
+    if (!(value = strstr(directing->go_settings, start)))
+        return "";
+    value += strlen(start);
+    return kept(directing, arena_strndup(arena, value, strcspn(value, "\n")));
+}
+
 static void set(struct directing *directing, const char *variable, const char *value)
 {
     struct arena *arena = directing->policy->arena;
@@ -82,8 +123,8 @@ static void link_each(struct directing *directing, const char *from, const char 
 static bool prepare_xdg(struct directing *directing, const struct places *places)
 {
     static const char *const installed[] = {
-        "ms-playwright",        "puppeteer",       "Cypress",   "node/corepack",
-        "pypoetry/virtualenvs", "huggingface/hub", "torch/hub", NULL,
+        "ms-playwright", "puppeteer",  "Cypress", "node/corepack", "pypoetry/virtualenvs", "huggingface/hub",
+        "torch/hub",     "pre-commit", NULL,
     };
 
     link_each(directing, places->inherited, places->own, installed);
@@ -144,7 +185,7 @@ static bool prepare_cargo(struct directing *directing, const struct places *plac
 
 static bool prepare_go_path(struct directing *directing, const struct places *places)
 {
-    link_each(directing, places->host, places->own, (const char *const[]){ "bin", NULL });
+    link_each(directing, places->host, places->own, (const char *const[]){ "bin", "src", NULL });
     return true;
 }
 
@@ -222,11 +263,9 @@ static bool prepare_maven(struct directing *directing, const struct places *plac
 static bool prepare_ccache(struct directing *directing, const struct places *places)
 {
     static const char *const settings[] = { "ccache.conf", NULL };
-    const char *config = value_of(directing, "XDG_CONFIG_HOME");
 
     link_each(directing, places->host, places->own, settings);
-    link_each(directing, *config == '/' ? beneath(directing, config, "ccache") : in_home(directing, ".config/ccache"),
-              places->own, settings);
+    link_each(directing, in_config(directing, "ccache"), places->own, settings);
     set(directing, "CCACHE_TEMPDIR", beneath(directing, places->own, "tmp"));
     return true;
 }
@@ -248,8 +287,8 @@ static const struct tool tools[] = {
 
 static const char *usual_place(struct directing *directing, const struct tool *tool)
 {
-    const char *value = tool->prepare == prepare_maven ? "" : value_of(directing, tool->variable);
-    const char *go_path = value_of(directing, "GOPATH");
+    const char *value = tool->prepare == prepare_maven ? "" : setting_of(directing, tool->variable);
+    const char *go_path = setting_of(directing, "GOPATH");
 
     if (!*value && tool->prepare == prepare_npm)
         value = value_of(directing, "NPM_CONFIG_CACHE");
@@ -304,7 +343,7 @@ static void direct(struct directing *directing, const struct tool *tool)
 
 int caches_direct_tools(const struct policy *policy, const string_list *env, string_list *out)
 {
-    struct directing directing = { policy, env, out, false };
+    struct directing directing = { .policy = policy, .env = env, .out = out };
 
     for (size_t i = 0; policy->caches.own && i < COUNT_OF(tools); i++)
         direct(&directing, &tools[i]);

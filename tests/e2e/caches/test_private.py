@@ -88,6 +88,10 @@ class TestAsOneUser:
         box.denies(script, "--hide", "~/.cache", says=HIDDEN)
         box.denies(f"echo poison > {CACHE}/ms-playwright/browser")
 
+    def test_the_hooks_that_pre_commit_has_installed_stay_in_sight(self, world):
+        world.write(world.home / ".cache/pre-commit/db.db", "hooks\n")
+        assert world.run(f"cat {CACHE}/pre-commit/db.db").ok() == "hooks\n"
+
     def test_cordon_follows_no_link_that_a_command_left_there(self, world):
         digest = bytes(range(64))
         name = f"_cacache/content-v2/sha512/00/01/{digest[2:].hex()}"

@@ -148,6 +148,18 @@ def test_go(box, registry):
     assert [path.split("/")[2] for path in registry.requests if path.endswith(".zip")] == ["first", "second"]
 
 
+@pytest.mark.backends("namespaces")
+def test_go_finds_the_places_that_its_settings_name(box, registry):
+    go = hosts.need_program("go")
+    box.env.update(GOPROXY=registry.url, GOSUMDB="off", GOFLAGS="-mod=mod", GOTELEMETRY="off")
+    registry.go_module("first")
+    go_project(box, "first")
+    box.write(box.home / "gopath/src/old/a.go", "package old\n")
+    on_host(box, f"{go} env -w GOPATH=$HOME/gopath GOMODCACHE=$HOME/modules; {go} mod download all")
+    assert "example.test/first\n" in build(box, f"{go} list -deps").out
+    assert build(box, f"GO111MODULE=off GOFLAGS= {go} list old").out == "old\n"
+
+
 @pytest.mark.backends("landlock")
 def test_maven(box, registry):
     mvn = f"{hosts.need_program('mvn')} --batch-mode validate"
