@@ -65,9 +65,9 @@ never runs a command bare because confinement failed.
 	them. At a conflict it changes nothing and exits 1, unless *--force* lets the
 	checkout win.
 
-*checkout undo* _name_, *checkout discard* _name_
+*checkout undo* _name_, *checkout discard* _name_ [*--force*]
 	Take the latest apply back, or exit 1 rather than destroy later work; and
-	remove the checkout.
+	remove the checkout, with *--force* even if an apply is stuck half done.
 
 *try* [*--kind* _kind_]
 	Runs the command in a new checkout, lists the changes and asks whether to

@@ -1,7 +1,8 @@
 /*
  * fail_at_step FAULT STEP COMMAND...: a step is a system call that changes a file. With "kill", the command is killed
  * before that step of its own; a wait for a child counts too. With "fail", that step of the command or its children
- * finds the disk full, and with "fill" so do all later ones. The status is the command's, or NOT_REACHED.
+ * finds the disk full, and with "fill" so do all later ones. With "edit", a line is added to the file $EDITED just
+ * before that step. The status is the command's, or NOT_REACHED.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +20,7 @@
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -95,7 +97,18 @@ static bool is_step(const struct seccomp_notif *notice)
         call++;
     if (call->output != NONE && !is_on_disk(notice->pid, (int)notice->data.args[call->output]))
         return false;
-    return strcmp(fault, "kill") == 0 ? (pid_t)notice->pid == command : call->needs_space;
+    return strcmp(fault, "kill") == 0 || strcmp(fault, "edit") == 0 ? (pid_t)notice->pid == command : call->needs_space;
+}
+
+/* With calls that are no steps. It says "edited" unless the file has gone. */
+static void edit(void)
+{
+    const struct iovec line = { "edited\n", strlen("edited\n") };
+    const char *path = getenv("EDITED");
+    int fd = path ? open(path, O_WRONLY | O_APPEND) : -1;
+
+    if (fd >= 0 && (writev(fd, &line, 1) < 0 || writev(STDOUT_FILENO, &line, 1) < 0 || close(fd) < 0))
+        exit(BROKEN);
 }
 
 static void answer(int listener)
@@ -108,7 +121,10 @@ static void answer(int listener)
     if (is_step(&notice) && (--steps_left == 0 || (steps_left < 0 && strcmp(fault, "fill") == 0))) {
         if (strcmp(fault, "kill") == 0)
             kill(command, SIGKILL);
-        reply = (struct seccomp_notif_resp){ .id = notice.id, .error = -ENOSPC };
+        if (strcmp(fault, "edit") == 0)
+            edit();
+        else
+            reply = (struct seccomp_notif_resp){ .id = notice.id, .error = -ENOSPC };
     }
     ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &reply);
 }
