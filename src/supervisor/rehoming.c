@@ -66,6 +66,12 @@ static int pair_open(struct pair *pair, struct name source, struct name twin, in
     return pair->twin < 0 ? -1 : dir_open(&pair->dir, pair->source, ".");
 }
 
+static bool is_on_fuse(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC;
+}
+
 static int build_twin(struct name source, struct name twin, int depth)
 {
     AUTO_PAIR struct pair pair = { .dir.fd = -1, .source = -1, .twin = -1 };
@@ -74,8 +80,8 @@ static int build_twin(struct name source, struct name twin, int depth)
         return -1;
     while (dir_next(&pair.dir)) {
         struct name from = { pair.source, pair.dir.name }, to = { pair.twin, pair.dir.name };
-        /* fuse-overlayfs cannot link these. They move when the source is taken apart. */
-        if (pair.dir.type == FILE_SPECIAL)
+        /* fuse-overlayfs mixes hard links up. What has no twin moves when the source is taken apart. */
+        if (pair.dir.type == FILE_SPECIAL || (pair.dir.type != FILE_DIRECTORY && is_on_fuse(pair.source)))
             continue;
         if ((pair.dir.type == FILE_DIRECTORY ? build_twin(from, to, depth + 1)
                                              : linkat(from.parent, from.text, to.parent, to.text, 0)) < 0)
@@ -117,22 +123,46 @@ static const char *temporary_name(char buffer[FD_NAME_BYTES])
                                                     : fd_numbered_name(buffer, ".cordon-rename-", random, "");
 }
 
+/* Whether `to` is `from`, or lies in it. The kernel answers such a rename by itself. */
+static bool leads_into(struct name from, struct name to)
+{
+    AUTO_CLOSE int fd = openat(to.parent, ".", TO_DIRECTORY);
+    struct stat source, here, below = { 0 };
+
+    if (fstatat(from.parent, from.text, &source, AT_SYMLINK_NOFOLLOW) < 0 ||
+        (fstatat(to.parent, to.text, &here, AT_SYMLINK_NOFOLLOW) == 0 && here.st_ino == source.st_ino))
+        return true;
+    while (fstat(fd, &here) == 0 && here.st_dev == source.st_dev && here.st_ino != below.st_ino) {
+        AUTO_CLOSE int inner = fd;
+        fd = openat(inner, "..", TO_DIRECTORY);
+        if (here.st_ino == source.st_ino)
+            return true;
+        below = here;
+    }
+    return false;
+}
+
 static int move(struct name from, struct name to, unsigned flags)
 {
     char buffer[FD_NAME_BYTES];
     struct name twin = { to.parent, temporary_name(buffer) };
 
-    if (renameat2(from.parent, from.text, to.parent, to.text, flags) == 0)
-        return 0;
-    if (errno != EXDEV)
-        return -1;
+    /* fuse-overlayfs leaves no whiteout when it renames a directory, so what that had replaced would come back. */
+    if (!is_on_fuse(from.parent) || leads_into(from, to)) {
+        if (renameat2(from.parent, from.text, to.parent, to.text, flags) == 0)
+            return 0;
+        if (errno != EXDEV)
+            return -1;
+    }
     if (build_twin(from, twin, 0) == 0 && renameat2(twin.parent, twin.text, to.parent, to.text, flags) == 0) {
         take_apart(from, to, 0);
-        return 0;
+        errno = EIO;
+        return is_on_fuse(from.parent) && file_type_at(from.parent, from.text) != FILE_ABSENT ? -1 : 0;
     }
     int cause = errno;
     dir_remove_tree(twin.parent, twin.text);
-    errno = cause == ENOTEMPTY || cause == EEXIST || cause == ENOSPC || cause == EDQUOT ? cause : EXDEV;
+    errno =
+        cause == ENOTEMPTY || cause == EEXIST || cause == ENOTDIR || cause == ENOSPC || cause == EDQUOT ? cause : EXDEV;
     return -1;
 }
 
@@ -149,12 +179,11 @@ static long run(void *argument)
 {
     const struct renaming *renaming = argument;
     struct name from = renaming->from, to = renaming->to;
-    struct statfs system;
 
     if (!(renaming->flags & RENAME_EXCHANGE))
         return move(from, to, renaming->flags) < 0 ? -errno : 0;
     /* fuse-overlayfs loses files in an exchange. Programs expect this answer from a file system that has none. */
-    if (fstatfs(from.parent, &system) == 0 && system.f_type == FUSE_SUPER_MAGIC)
+    if (is_on_fuse(from.parent))
         return -EINVAL;
     if (renameat2(from.parent, from.text, to.parent, to.text, renaming->flags) == 0)
         return 0;

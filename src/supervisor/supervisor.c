@@ -168,15 +168,18 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
         .fd_limit = (size_t)sysconf(_SC_OPEN_MAX),
     };
     umask(supervisor->own_umask);
+    /* Its own, since the thread may wake after the launch has closed that one and another file has the number. */
+    supervisor->setup.listener_fd = fcntl(setup->listener_fd, F_DUPFD_CLOEXEC, 0);
     supervisor->root_fd = setup->root_fd < 0 ? supervisor->host_root_fd : setup->root_fd;
     reach_index(supervisor);
     /* From Linux 6.6, caller and supervisor hand the processor straight to each other. */
     ioctl(setup->listener_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    if (supervisor->host_root_fd < 0 || supervisor->own_fds < 0 ||
+    if (supervisor->host_root_fd < 0 || supervisor->own_fds < 0 || supervisor->setup.listener_fd < 0 ||
         (errno = supervisor_spawn(serve, supervisor, NULL))) {
         error_format(err, CORDON_E_SUPERVISOR, errno, "cannot start the supervisor");
         fd_close(&supervisor->host_root_fd);
         fd_close(&supervisor->own_fds);
+        fd_close(&supervisor->setup.listener_fd);
         free(supervisor);
         return -1;
     }

@@ -121,8 +121,9 @@ def choose():
 
 
 def is_wrong_in_fuse(action, path, *_):
-    """fuse-overlayfs has no exchange, caches attributes for each hard link, and leaves no mark for a directory."""
-    return action in (exchange, os.link) or (action is os.rename and os.path.isdir(path) and not os.path.islink(path))
+    """It has no exchange, and caches attributes for each hard link. For a user, renamed directories differ too."""
+    is_directory = path and os.path.isdir(path) and not os.path.islink(path)
+    return action in (exchange, os.link) or (action is os.rename and is_directory and os.geteuid() != 0)
 
 
 for _ in range(int(count)):

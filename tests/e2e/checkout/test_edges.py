@@ -154,3 +154,11 @@ def test_a_merge_that_fails_is_no_conflict(checkout, world):
         """, 0o755)
     result = checkout.call("apply", env={"PATH": f"{failing.parent}:{world.env['PATH']}"})
     assert "no room" in result.failed_with("git-failed")
+
+
+@kinds(*LAYERS)
+@pytest.mark.parametrize("work, left", [("rm -r d; mkdir d; mv d n", "n old"), ("mv d n; mv n d; mv d n", "n old"),
+                                        ("rm old; mkdir old; mv old n", "d n")])
+def test_renaming_a_directory_brings_nothing_deleted_back(checkout, work, left):
+    checkout.do(work)
+    assert checkout.do("echo [dno]*") == f"{left}\n"
