@@ -66,7 +66,8 @@ def every_cordon(setting: Setting, workspace: Path) -> list[Subject]:
 @contextmanager
 def in_session(setting: Setting, workspace: Path, backend: str) -> Iterator[Subject]:
     def session(*words: str) -> None:
-        subprocess.run([setting.program, "session", *words], cwd=workspace, env=setting.environment, capture_output=True)
+        subprocess.run([setting.program, "session", *words], cwd=workspace, env=setting.environment,
+                       capture_output=True)
 
     session("start", backend, "--backend", backend)
     try:

@@ -107,6 +107,7 @@ def test_a_python_project_passes_its_tests_in_a_virtual_environment(box):
 
 
 @pytest.mark.one_user
+@pytest.mark.backends("landlock")
 def test_cordon_builds_itself(box):
     meson, ninja = hosts.need_program("meson"), hosts.need_program("ninja")
     for name in ("src", "include", "docs"):

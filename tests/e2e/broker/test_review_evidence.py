@@ -33,7 +33,8 @@ def test_a_command_is_described_by_exactly_these_facts(box):
     command = f"echo out; echo err >&2; ({WRITE_OUTSIDE}) 2>/dev/null || exit 3"
     refused(escalate(agent, command, justification="It is stale."))
     facts = evidence(agent)
-    assert sorted(facts["sandbox"].pop("writablePaths")) == sorted([str(box.ws), "/tmp"])
+    (caches,) = box.root.glob("state/cordon/caches-1/*/files")
+    assert sorted(facts["sandbox"].pop("writablePaths")) == sorted([str(box.ws), "/tmp", str(caches)])
     assert facts == {
         "sandbox": {"backend": box.backend, "mode": "workspace-write", "workspace": str(box.ws)},
         "attempt": {"tool": "bash", "command": command, "cwd": str(box.ws), "exitCode": 3,

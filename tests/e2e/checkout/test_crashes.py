@@ -16,7 +16,7 @@ KILLED, NOT_REACHED = 137, 99
 WORK = f"""{edit(2, 'theirs')}; rm -r d/sub; echo file >d/sub; chmod 555 d; rm old; mkdir -p old/in
            echo new >old/in/new; chmod 500 old; ln -s text link; chmod +x binary"""
 COMMIT = ["--commit", "work"]
-AT_REST = {"base", "blobs", "checkout.json", "git", "gitfile", "head", "lock", "tree", "users", "users.lock",
+AT_REST = {"base", "blobs", "caches", "checkout.json", "git", "gitfile", "head", "lock", "tree", "users", "users.lock",
            "work"}
 
 

@@ -80,7 +80,7 @@ def test_with_no_file_the_seven_tools_keep_to_the_default_policy(box):
 
 
 @pytest.mark.unprivileged
-def test_bash_streams_and_ends_at_a_timeout_an_abort_and_its_own_end(box):
+def test_bash_streams_and_ends_at_a_timeout_or_an_abort_and_keeps_background_jobs(box):
     pi = Setup(box).start()
     pi.start("bash", command="echo early; until [ -e go ]; do sleep 0.01; done; echo late >/dev/stderr; exit 3")
     pi.until(lambda: "early" in str([event["partialResult"] for event in pi.all(type="tool_execution_update")]),
@@ -90,7 +90,9 @@ def test_bash_streams_and_ends_at_a_timeout_an_abort_and_its_own_end(box):
 
     result = pi.bash("echo so far; sleep 600 & sleep 600", timeout=1)
     assert "so far" in result and "timed out after 1 seconds" in result and not named(box, "sleep")
-    assert pi.bash("setsid sleep 600 >/dev/null 2>&1 & echo left") == "left\n"
+    assert pi.bash("setsid sleep 600 >/dev/null 2>&1 & echo $! >pid; echo left") == "left\n"
+    wait_for_process(box, "sleep")
+    assert pi.works('kill "$(cat pid)"')
     wait_for(lambda: not named(box, "sleep"), "the background job to end")
     assert DENIED in pi.bash("touch $O/early; seq 5000").splitlines()[-3]
 

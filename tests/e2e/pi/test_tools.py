@@ -48,7 +48,7 @@ def calls_of(name, key, *variants):
 def exact_calls(world):
     return [
         *calls_of("bash", "command", "true", "echo $GREETING $PWD; [[ -t 0 ]] || cat", "echo no >&2; exit 7",
-                  "printf 'caf\\xe9 \\0 \\e[1m'", "echo ${PATH%%:*} $PI_MODEL",
+                  "printf 'caf\\xe9 \\0 \\e[1m'", "echo ${PATH#*/ssh-1/*:} $PI_MODEL",
                   {"command": "no-such-program 2>/dev/null", "timeout": 30.5}),
         *calls_of("read", "path", "README", "empty", "crlf", "latin1", "lines", "long", "large", "~/in-home", "@README",
                   f"file://{world.ws}/with%20space.txt", "with\u00a0space.txt", "src-link/main.c", "small.png",
@@ -80,7 +80,9 @@ def unordered_calls(world):
 
 def transcript(pi, world):
     def result(name, arguments):
-        return pi.tool(name, **arguments), pi.all(type="tool_execution_end")[-1]
+        earlier = len(pi.all(type="tool_execution_end"))
+        text = pi.tool(name, **arguments)
+        return text, pi.until(lambda: pi.all(type="tool_execution_end")[earlier:], "the call's end")[-1]
 
     seen = {}
     for call in unordered_calls(world):
@@ -157,9 +159,3 @@ def test_pis_settings_choose_the_tools(world, setup):
     assert "[sandbox:" in str(pi.listen().messages[0]) and "not found" in pi.tool("grep", pattern="x")
     pi.finish()
     assert sorted(setup.start("--tools", "read,ls").listen().tools) == ["ls", "read"]
-
-
-def test_a_background_job_lives_from_one_call_to_the_next(world, setup):
-    pi = setup.start()
-    assert pi.works("sleep 600 & echo $! >pid")
-    assert pi.works('kill "$(cat pid)"')

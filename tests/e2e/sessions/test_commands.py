@@ -110,7 +110,7 @@ def test_ctrl_z_fg_and_ctrl_c_work_on_a_terminal(box):
 def test_a_job_can_log_but_never_reads_or_writes_the_real_terminal(box):
     session = Session(box)
     terminal = interactive_shell(box)
-    terminal.type(shell(session.argv(f"ln -s /bin/cat spy; ./spy </dev/tty >overheard & {server()} loud")) + "\n")
+    terminal.type(shell(session.argv(f"exec 7>overheard; cat </dev/tty >&7 & {server()} loud")) + "\n")
     port = terminal.expect(r"(\d+)\n")[1]
     terminal.expect(PROMPT)
     assert [session.run(client("tcp", port)).ok() for _ in range(3)] == ["hello\n"] * 3
@@ -143,7 +143,7 @@ def test_a_command_cannot_have_more_time_than_its_session(world):
 
 
 def test_a_job_cannot_read_a_terminal_that_is_not_the_controlling_one(box):
-    command = shell(Session(box).argv("ln -s /bin/cat spy; exec 7<&0; ./spy <&7 >overheard &"))
+    command = shell(Session(box).argv("exec 7<&0 >overheard; cat <&7 &"))
     terminal = Terminal(box, f"setsid -w {command}; echo ready; head -n 1")
     terminal.expect("ready")
     terminal.type("password\n")

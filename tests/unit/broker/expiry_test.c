@@ -101,9 +101,9 @@ TEST(without_turns_a_grant_ends_after_ten_minutes)
     ck_assert_str_eq(call("bash", USE), "(no output)");
     now_ms++;
     assert_contains(call("bash", USE), "exited with status 1");
-    while (loop.living)
+    while (exists("outside/new"))
         ck_assert_int_eq(loop_turn(&loop), 0);
-    ck_assert(exists("outside") && !exists("outside/new"));
+    ck_assert(exists("outside"));
     agent_close(agent);
 }
 
