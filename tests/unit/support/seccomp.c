@@ -24,6 +24,9 @@ uint32_t interpret(const struct sock_filter *program, size_t length, struct secc
         case BPF_JMP | BPF_JGE | BPF_K:
             next += loaded >= now.k ? now.jt : now.jf;
             break;
+        case BPF_JMP | BPF_JGT | BPF_K:
+            next += loaded > now.k ? now.jt : now.jf;
+            break;
         case BPF_JMP | BPF_JSET | BPF_K:
             next += loaded & now.k ? now.jt : now.jf;
             break;

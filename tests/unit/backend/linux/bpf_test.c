@@ -40,6 +40,10 @@ static bool holds(struct bpf_condition condition, const struct seccomp_data *cal
         return (uint32_t)argument != condition.value;
     case IF_ANY_BIT:
         return argument & condition.value;
+    case IF_ABOVE:
+        return (uint32_t)argument > condition.value;
+    case IF_NOT_ABOVE:
+        return (uint32_t)argument <= condition.value;
     case IF_NOT_NULL:
         return argument != 0;
     default:
