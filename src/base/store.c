@@ -14,6 +14,23 @@
 
 enum { LOCK_TRIES = 1000, LOCK_PAUSE_US = 1000 };
 
+#define NAME_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+
+uint64_t store_hash(const char *text)
+{
+    uint64_t hash = 0xcbf29ce484222325U;
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
+    return hash;
+}
+
+bool store_is_name(const char *name)
+{
+    return *name && strchr(NAME_START, *name) && !name[strspn(name, NAME_START "._-")] &&
+           strlen(name) <= STORE_MAX_NAME_BYTES;
+}
+
 int store_make_parents(const char *path)
 {
     char above[PATH_MAX];

@@ -1,9 +1,18 @@
 /* Files that cordon keeps for the user. These return -1 with errno. */
 #pragma once
 
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "base/text.h"
+
+/* Stored files are named by it, so it never changes. It does not resist collisions. */
+uint64_t store_hash(const char *text);
+
+enum { STORE_MAX_NAME_BYTES = 64 };
+
+/* For what the user names: a letter or a digit, and then more of those and . _ - */
+bool store_is_name(const char *name);
 
 /* Makes the directories above `path`, for their owner alone. */
 int store_make_parents(const char *path);

@@ -9,24 +9,23 @@
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/resolve.h"
+#include "base/store.h"
 #include "checkout/journal.h"
 #include "checkout/storage.h"
 #include "config/locate.h"
 #include "config/places.h"
 
-#define NAME_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-
 /* The patience is for a command that has just ended, or been killed, and whose processes are on their way out. */
-enum { MAX_NAME_BYTES = 64, PATIENCE_MS = 1000 };
+enum { PATIENCE_MS = 1000 };
 
 int registry_check_name(const char *name, struct cordon_error *err)
 {
-    if (*name && strchr(NAME_START, *name) && !name[strspn(name, NAME_START "._-")] && strlen(name) <= MAX_NAME_BYTES)
+    if (store_is_name(name))
         return 0;
     return error_set(
         err, CORDON_E_USAGE,
         "'%.100s' cannot name a checkout; start with a letter or a digit, and give up to %d of those and . _ -", name,
-        MAX_NAME_BYTES);
+        STORE_MAX_NAME_BYTES);
 }
 
 static int find_store(struct arena *arena, const char **out, struct cordon_error *err)
@@ -49,7 +48,7 @@ int registry_place(struct checkout *checkout, const char *name)
     if (find_store(checkout->arena, &store, checkout->err) < 0)
         return -1;
     checkout->name = name;
-    checkout->directory = arena_printf(checkout->arena, "%s/%s@%016" PRIx64, store, name, storage_hash(checkout->root));
+    checkout->directory = arena_printf(checkout->arena, "%s/%s@%016" PRIx64, store, name, store_hash(checkout->root));
     return checkout->directory ? 0 : error_no_memory(checkout->err);
 }
 

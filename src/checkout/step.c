@@ -7,6 +7,7 @@
 
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/store.h"
 #include "checkout/content.h"
 #include "checkout/journal.h"
 #include "checkout/storage.h"
@@ -30,7 +31,7 @@ static struct site site_of(struct checkout *checkout, const char *path, int pare
     unsigned number = (unsigned)checkout->created_s;
 
     snprintf(site.draft, sizeof site.draft, TEMPORARY_PREFIX "%u", number);
-    snprintf(site.aside, sizeof site.aside, TEMPORARY_PREFIX "%u-%016" PRIx64, number, storage_hash(path));
+    snprintf(site.aside, sizeof site.aside, TEMPORARY_PREFIX "%u-%016" PRIx64, number, store_hash(path));
     return site;
 }
 

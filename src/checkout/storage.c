@@ -40,15 +40,6 @@ void checkout_close(struct checkout *checkout)
         fd_close(fds[i]);
 }
 
-uint64_t storage_hash(const char *path)
-{
-    uint64_t hash = 0xcbf29ce484222325U;
-
-    for (; *path; path++)
-        hash = (hash ^ (unsigned char)*path) * 0x100000001b3U;
-    return hash;
-}
-
 const char *storage_path(struct checkout *checkout, const char *name)
 {
     return arena_printf(checkout->arena, "%s/%s", checkout->directory, name);

@@ -28,8 +28,6 @@ int storage_note(struct checkout *checkout, const char *format, ...) PRINTF_LIKE
 const char *storage_path(struct checkout *checkout, const char *name);
 int storage_write(struct checkout *checkout, const char *name, const struct text *content, bool durably);
 int storage_rename(struct checkout *checkout, const char *from, const char *to);
-/* It is part of stored names, so it never changes. */
-uint64_t storage_hash(const char *path);
 bool storage_has(const struct checkout *checkout, const char *name);
 /* Gives the locked file, or -1 with errno: EWOULDBLOCK if it is still held after `patience_ms`. */
 int storage_lock(int dir_fd, const char *name, int how, int patience_ms);

@@ -15,19 +15,12 @@
 #include "base/store.h"
 #include "config/places.h"
 
-#define NAME_START "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 #define VERSION "1"
 #define LAST_LINE "end\n"
 
 enum { VERSION_FIELD, NUMBERS_FIELD, CWD_FIELD, WORKSPACE_FIELD, FIRST_ARGUMENT };
 /* The patience is for another cordon that is only looking at the lock. */
-enum { MAX_NAME_BYTES = 64, MAX_RECORD_BYTES = 16 << 20, PATIENCE_MS = 50, PAUSE_US = 1000 };
-
-static bool is_name(const char *name)
-{
-    return *name && strchr(NAME_START, *name) && !name[strspn(name, NAME_START "._-")] &&
-           strlen(name) <= MAX_NAME_BYTES;
-}
+enum { MAX_RECORD_BYTES = 16 << 20, PATIENCE_MS = 50, PAUSE_US = 1000 };
 
 static int find(struct arena *arena, const char *name, const char **out, struct cordon_error *err)
 {
@@ -35,11 +28,11 @@ static int find(struct arena *arena, const char *name, const char **out, struct 
 
     if (!store)
         return error_set(err, CORDON_E_STATE, "there is no home directory; set HOME or XDG_STATE_HOME");
-    if (!is_name(name))
+    if (!store_is_name(name))
         return error_set(
             err, CORDON_E_USAGE,
             "'%.100s' cannot name a session; start with a letter or a digit, and give up to %d of those and . _ -",
-            name, MAX_NAME_BYTES);
+            name, STORE_MAX_NAME_BYTES);
     return (*out = arena_printf(arena, "%s/%s", store, name)) ? 0 : error_no_memory(err);
 }
 
@@ -183,7 +176,7 @@ int session_record_names(struct arena *arena, string_list *out, struct cordon_er
     if (store && dir_open(&dir, AT_FDCWD, store) < 0 && errno != ENOENT)
         return error_from_errno(err, CORDON_E_STATE, "cannot read %s", store);
     while (store && dir_next(&dir))
-        if (is_name(dir.name) && string_list_add(arena, out, arena_strdup(arena, dir.name)) < 0)
+        if (store_is_name(dir.name) && string_list_add(arena, out, arena_strdup(arena, dir.name)) < 0)
             return error_no_memory(err);
     string_list_sort(out);
     return 0;

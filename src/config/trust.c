@@ -14,11 +14,7 @@
 /* Two paths with one hash only take each other's trust away. */
 static const char *record_path(struct arena *arena, const char *path)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
-
-    for (; *path; path++)
-        hash = (hash ^ (unsigned char)*path) * 0x100000001b3U;
-    const char *name = arena_printf(arena, "trust-1/%016" PRIx64, hash);
+    const char *name = arena_printf(arena, "trust-1/%016" PRIx64, store_hash(path));
     return name ? places_state_file(arena, name) : NULL;
 }
 

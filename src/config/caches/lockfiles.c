@@ -11,6 +11,7 @@
 #include "base/base64.h"
 #include "base/fd.h"
 #include "base/path.h"
+#include "base/store.h"
 #include "config/caches/links.h"
 #include "config/caches/store.h"
 
@@ -175,9 +176,9 @@ static void link_for(const struct linking *linking, const struct lockfile *lockf
         policy_decide(linking->policy, path).level == LEVEL_HIDE)
         return;
     const char *stamp =
-        arena_printf(&arena, "%s/%s/.cordon-%016" PRIx64, linking->to, lockfile->stamps, caches_hash(path));
+        arena_printf(&arena, "%s/%s/.cordon-%016" PRIx64, linking->to, lockfile->stamps, store_hash(path));
     const char *state = arena_printf(&arena, "%" PRIx64 "-%" PRIx64 "-%" PRIx64, nanoseconds(status.st_ctim),
-                                     lockfile->last_download(linking->from), caches_hash(linking->from));
+                                     lockfile->last_download(linking->from), store_hash(linking->from));
     if (!stamp || !state || caches_has_stamp(stamp, state) ||
         fd_load(&arena, AT_FDCWD, path, MAX_LOCKFILE_BYTES, &content) < 0)
         return;

@@ -11,15 +11,6 @@
 #include "base/store.h"
 #include "base/text.h"
 
-uint64_t caches_hash(const char *text)
-{
-    uint64_t hash = 0xcbf29ce484222325U;
-
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return hash;
-}
-
 const char *caches_owner(const struct policy *policy)
 {
     return policy->git_root ? policy->git_root : policy->workspace;
@@ -27,7 +18,7 @@ const char *caches_owner(const struct policy *policy)
 
 const char *caches_entry(struct arena *arena, const char *store, const char *owner)
 {
-    return arena_printf(arena, "%s/%016" PRIx64, store, caches_hash(owner));
+    return arena_printf(arena, "%s/%016" PRIx64, store, store_hash(owner));
 }
 
 int caches_read_owner(const char *entry, char out[PATH_MAX])

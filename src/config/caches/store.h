@@ -13,8 +13,6 @@
 #define CACHES_OWNER "workspace"
 #define CACHES_FILES "files"
 
-uint64_t caches_hash(const char *text);
-
 /* All of a repository has one entry, since a command in any part of it can write the rest. */
 const char *caches_owner(const struct policy *policy);
 /* NULL if memory runs out. */

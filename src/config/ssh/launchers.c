@@ -57,13 +57,7 @@ static const char is_new_host[] =
 
 const char *ssh_stored_name(struct arena *arena, const char *store, const char *kind, const char *text)
 {
-    uint64_t hash = 0xcbf29ce484222325U;
-
-    if (!text)
-        return NULL;
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 0x100000001b3U;
-    return arena_printf(arena, "%s/%s/%016" PRIx64, store, kind, hash);
+    return text ? arena_printf(arena, "%s/%s/%016" PRIx64, store, kind, store_hash(text)) : NULL;
 }
 
 int ssh_store(const char *path, const char *content, unsigned mode)

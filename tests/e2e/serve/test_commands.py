@@ -106,3 +106,11 @@ def test_a_call_whose_supervisor_is_killed_fails_alone(box):
     assert (call.result()["exitCode"], call.result()["error"]["code"]) == (137, "supervisor-died")
     wait_for(lambda: not named(box, "sleep"), "the command to end")
     assert ok(agent.bash("echo next")) == "next\n"
+
+
+def test_a_command_cannot_replace_the_program_that_serves_it(box):
+    box.host('mkdir bin; cp "$CORDON" bin/cordon; cp bin/cordon bin/other')
+    box.program = box.ws / "bin/cordon"
+    agent = serve.start(box).open()
+    ok(agent.bash("rm bin/other"))
+    assert agent.bash("rm bin/cordon")["isError"] and box.program.exists()
