@@ -19,6 +19,8 @@ struct sandbox {
     opening_list openings;
     int ruleset_fd;
     int root_fd;     /* In the keeper: the command's root, where that is not the host's. */
+    int mask_fd;     /* While the keeper mounts: the first mask over a directory. */
+    int network_fd;  /* A socket in the network namespace, if the command has made one. */
     int listener_fd; /* In the keeper and the command, once the filter is loaded. */
     const void *filter;
     unsigned short filter_length;
@@ -26,6 +28,8 @@ struct sandbox {
     const int *shared;   /* NULL, or a session's namespaces. The network may be -1. */
     size_t failed_mount; /* Which step of the plan failed, counted from 1. */
 };
+
+#define SANDBOX_UNSET .ruleset_fd = -1, .root_fd = -1, .mask_fd = -1, .network_fd = -1, .listener_fd = -1
 
 /* These run between fork and exec, so they make only system calls. They give -1 with errno. */
 struct step {
@@ -39,26 +43,40 @@ struct steps {
     size_t count;
 };
 
+struct keeper_entry {
+    void (*run)(void *context); /* It never returns. */
+    void *context;
+};
+
 struct backend {
     /* In cordon, before the fork. */
     int (*prepare)(struct sandbox *sandbox, struct cordon_error *err);
     /* Forks the keeper. */
-    pid_t (*fork)(const struct sandbox *sandbox, struct cordon_error *err);
+    pid_t (*fork)(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err);
     /* In cordon, and only for root; the keeper waits for it. */
     int (*admit)(struct sandbox *sandbox, pid_t keeper, struct cordon_error *err);
     /* In cordon, while the keeper takes its steps; the command waits for it. */
     int (*equip)(struct sandbox *sandbox, struct cordon_error *err);
-    struct steps keeper;
-    struct steps command;
+    struct steps opening;   /* The keeper's, before it starts the command's process. */
+    struct steps building;  /* The keeper's, while that process takes the next. */
+    struct steps preparing; /* The two share errno meanwhile, so a step that fails is taken again to learn why. */
+    struct steps closing;   /* The keeper's, once both are done. */
+    struct steps confining; /* The command's. */
     bool has_own_root;
     bool keeper_is_init; /* When it exits, the kernel ends everything beneath it. */
 };
 
 /* The back end that the sandbox's plan names, if that confines. */
 const struct backend *backend_for(const struct sandbox *sandbox);
-pid_t backend_fork_plainly(const struct sandbox *sandbox, struct cordon_error *err);
+pid_t backend_fork_plainly(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err);
 /* Makes namespaces for a session, and gives their init, which dies with this process; or -1 with errno. */
 pid_t backend_make_shared(struct arena *arena, int out[SHARED_NAMESPACES]);
+/*
+ * Has another process begin the next sandbox in those namespaces, while this one makes the policy. The two share errno,
+ * so if that launch fails, its policy is not to be used again. The second ends that process if it was not needed.
+ */
+void backend_begin_early(const int shared[SHARED_NAMESPACES], const inherited_list *inherited);
+void backend_end_early(void);
 void sandbox_release(struct sandbox *sandbox);
 
 /* What can be learnt about the host without launching. All else is assumed to work. */

@@ -57,11 +57,14 @@ char *arena_strdup(struct arena *arena, const char *text)
 
 char *arena_printf(struct arena *arena, const char *format, ...)
 {
+    char small[256];
     va_list arguments;
 
     va_start(arguments, format);
-    int length = vsnprintf(NULL, 0, format, arguments);
+    int length = vsnprintf(small, sizeof small, format, arguments);
     va_end(arguments);
+    if (length >= 0 && (size_t)length < sizeof small)
+        return arena_strndup(arena, small, (size_t)length);
     char *text = length < 0 ? NULL : arena_alloc(arena, (size_t)length + 1);
     if (!text)
         return NULL;

@@ -1,7 +1,6 @@
 /* The capabilities that a command has. */
 #include "base/capability.h"
 
-#include <errno.h>
 #include <linux/capability.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,11 +27,22 @@ static int set(struct capabilities *capabilities)
     return (int)syscall(SYS_capset, &capabilities->header, capabilities->sets);
 }
 
+unsigned capability_count(void)
+{
+    static unsigned count;
+
+    if (!count)
+        for (count = CAP_BLOCK_SUSPEND; prctl(PR_CAPBSET_READ, count, 0, 0, 0) >= 0;)
+            count++;
+    return count;
+}
+
 static int reduce_bounding_set(uint32_t kept)
 {
-    for (unsigned capability = 0;; capability++)
+    for (unsigned capability = 0; capability < capability_count(); capability++)
         if ((capability >= 32 || !(kept & 1U << capability)) && prctl(PR_CAPBSET_DROP, capability, 0, 0, 0) < 0)
-            return errno == EINVAL ? 0 : -1;
+            return -1;
+    return 0;
 }
 
 int capability_reduce(bool with_bounding_set)

@@ -17,8 +17,8 @@ void fd_close(int *fd)
     if (*fd < 0)
         return;
     int saved = errno;
-    close(fd_take(fd));
-    errno = saved;
+    if (close(fd_take(fd)) < 0) /* A process that shares errno must not write it without need. */
+        errno = saved;
 }
 
 int fd_take(int *fd)

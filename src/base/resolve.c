@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/macros.h"
 #include "base/path.h"
 
 enum { MAX_LINKS = 40 }; /* The kernel's limit. */
@@ -33,7 +34,22 @@ static int follow(struct arena *arena, char path[PATH_MAX], const char **rest, s
     return found.target[0] == '/' ? path_copy(path, "/") : 0;
 }
 
-static int descend(char path[PATH_MAX], const char *name, size_t length, struct resolved *out)
+static enum file_type look(struct arena *arena, struct known_directories *known, const char *path)
+{
+    size_t length = strlen(path);
+
+    for (size_t i = 0; known && i < known->count; i++)
+        if (known->items[i].length == length && memcmp(known->items[i].path, path, length) == 0)
+            return FILE_DIRECTORY;
+    enum file_type type = file_type_at(AT_FDCWD, path);
+    if (type == FILE_DIRECTORY && known && known->count < COUNT_OF(known->items) &&
+        (known->items[known->count].path = arena_strndup(arena, path, length)))
+        known->items[known->count++].length = length;
+    return type;
+}
+
+static int descend(struct arena *arena, struct known_directories *known, char path[PATH_MAX], const char *name,
+                   size_t length, struct resolved *out)
 {
     size_t parent_length = strlen(path);
 
@@ -41,7 +57,7 @@ static int descend(char path[PATH_MAX], const char *name, size_t length, struct 
     if (path_push(path, name, length) < 0)
         return -1;
     errno = ENOENT;
-    out->type = out->type == FILE_DIRECTORY ? file_type_at(AT_FDCWD, path) : FILE_ABSENT;
+    out->type = out->type == FILE_DIRECTORY ? look(arena, known, path) : FILE_ABSENT;
     if (out->type != FILE_ABSENT)
         return 0;
     out->missing++;
@@ -63,6 +79,12 @@ static void ascend(char *path, struct resolved *out)
 
 int resolve_path(struct arena *arena, const char *base, const char *text, struct resolved *out)
 {
+    return resolve_path_among(arena, NULL, base, text, out);
+}
+
+int resolve_path_among(struct arena *arena, struct known_directories *known, const char *base, const char *text,
+                       struct resolved *out)
+{
     char path[PATH_MAX];
 
     *out = (struct resolved){ .type = FILE_DIRECTORY };
@@ -75,7 +97,7 @@ int resolve_path(struct arena *arena, const char *base, const char *text, struct
             continue;
         if (length == 2 && name[0] == '.' && name[1] == '.')
             ascend(path, out);
-        else if (descend(path, name, length, out) < 0)
+        else if (descend(arena, known, path, name, length, out) < 0)
             return -1;
         if (out->type == FILE_SYMLINK && follow(arena, path, &text, out) < 0)
             return -1;

@@ -23,3 +23,15 @@ struct resolved {
  * absent. Returns -1 with errno; `out->links` is valid even then.
  */
 int resolve_path(struct arena *arena, const char *base, const char *text, struct resolved *out);
+
+/* Directories that are taken to be still there, for many paths in one moment. */
+struct known_directories {
+    size_t count;
+    struct {
+        const char *path;
+        size_t length;
+    } items[32];
+};
+
+int resolve_path_among(struct arena *arena, struct known_directories *known, const char *base, const char *text,
+                       struct resolved *out);

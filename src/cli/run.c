@@ -211,16 +211,6 @@ static int prepare_asking(struct arena *arena, struct run *run, struct cordon_er
     return settings->ask ? terminal_open(arena, true, &run->terminal, err) : 0;
 }
 
-static int enter_session(struct arena *arena, struct run *run, struct cordon_error *err)
-{
-    if (!run->settings.session.holder)
-        return 0;
-    run->settings.may_linger = true;
-    if (terminal_open(arena, false, &run->terminal, err) < 0)
-        return -1;
-    return (run->waiter_fd = waiter_fork(arena, &run->terminal, run->report_fd, err)) < 0 ? -1 : 0;
-}
-
 /* The supervisor's threads may refer to it until the process exits. */
 static struct run only_run;
 
@@ -273,15 +263,35 @@ static int carry_out(struct arena *arena, const struct command *command)
                                                                            : see_through(&only_run);
     launch_end(&only_run.launch);
     checkout_leave(&only_checkout);
-    /* The real terminal passed the key on as a byte, so the rest of cordon's process group has had no signal. */
-    bool relayed_interrupt = only_run.outcome.signal == SIGINT && only_run.terminal.relayed_interrupt;
-    if (relayed_interrupt)
-        kill(0, SIGINT);
-    if (only_run.outcome.interrupted || relayed_interrupt)
-        watch_die_of_interrupt();
+    watch_pass_on_interrupt(only_run.outcome.signal == SIGINT && only_run.terminal.relayed_interrupt,
+                            only_run.outcome.interrupted);
     if (only_run.supervisor)
         *arena = (struct arena){ 0 }; /* Likewise, so it is not freed. */
     return status;
+}
+
+struct errand {
+    struct arena *arena;
+    const struct command *command;
+};
+
+static int carry_out_behind_waiter(void *context, int link)
+{
+    const struct errand *errand = context;
+
+    only_run.waiter_fd = link;
+    return carry_out(errand->arena, errand->command);
+}
+
+static int carry_out_in_session(struct arena *arena, const struct command *command)
+{
+    struct cordon_error err;
+
+    only_run.settings.may_linger = true;
+    if (terminal_open(arena, false, &only_run.terminal, &err) == 0)
+        waiter_start(&only_run.terminal, only_run.report_fd, carry_out_behind_waiter,
+                     &(struct errand){ arena, command }, &err);
+    return fail(&only_run, &err, EXIT_CORDON_FAILED);
 }
 
 int cli_run(struct invocation *invocation)
@@ -294,10 +304,9 @@ int cli_run(struct invocation *invocation)
     if (begin(arena, &invocation->settings, &err) < 0)
         return cli_fail(invocation->mistake.code ? &invocation->mistake : &err);
     if (cli_check_command(invocation, &err) < 0 || cli_load_config(arena, &only_run.settings, &err) < 0 ||
-        cli_enter_checkout(&only_run.settings, &err) < 0 || prepare_asking(arena, &only_run, &err) < 0 ||
-        enter_session(arena, &only_run, &err) < 0)
+        cli_enter_checkout(&only_run.settings, &err) < 0 || prepare_asking(arena, &only_run, &err) < 0)
         return fail(&only_run, &err, EXIT_CORDON_FAILED);
-    return carry_out(arena, &command);
+    return only_run.settings.session.holder ? carry_out_in_session(arena, &command) : carry_out(arena, &command);
 }
 
 int cli_run_job(struct arena *arena, const struct settings *settings, const struct command *command)

@@ -35,7 +35,7 @@ static int find_aliases(struct builder *builder)
 
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (path_join(path, prefixes[i], homes->items[0] + 1) == 0 && file_type_at(AT_FDCWD, path) == FILE_DIRECTORY &&
-            resolve_path(builder->arena, "/", path, &alias) == 0 && builder_remember(builder, homes, alias.path) < 0)
+            builder_try_resolve(builder, "/", path, &alias) == 0 && builder_remember(builder, homes, alias.path) < 0)
             return -1;
     return 0;
 }
@@ -67,7 +67,7 @@ static int find_plantable(struct builder *builder)
 
     for (size_t i = 0; i < COUNT_OF(trees); i++) {
         struct resolved tree;
-        if (!trees[i] || trees[i][0] != '/' || resolve_path(builder->arena, "/", trees[i], &tree) < 0)
+        if (!trees[i] || trees[i][0] != '/' || builder_try_resolve(builder, "/", trees[i], &tree) < 0)
             continue;
         if (text_equal(trees[i], "/tmp") || !policy_is_too_wide(policy, tree.path))
             if (!builder_planted_link(builder, &tree) && builder_remember(builder, &builder->plantable, tree.path) < 0)
@@ -134,9 +134,14 @@ int builder_expand(const struct policy *policy, const char **base, const char **
     return 0;
 }
 
+int builder_try_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out)
+{
+    return resolve_path_among(builder->arena, &builder->known, base, text, out);
+}
+
 int builder_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out)
 {
-    if (resolve_path(builder->arena, base, text, out) < 0)
+    if (builder_try_resolve(builder, base, text, out) < 0)
         return error_from_errno(builder->err, CORDON_E_PATH, "cannot resolve %s", text);
     return 0;
 }
@@ -205,7 +210,7 @@ int builder_add_protection(struct builder *builder, const struct resolved *where
 static int protect(struct builder *builder, const char *base, const char *text, struct rule rule,
                    struct resolved *where)
 {
-    if (resolve_path(builder->arena, base, text, where) < 0) {
+    if (builder_try_resolve(builder, base, text, where) < 0) {
         where->type = FILE_ABSENT;
         /* The kernel could not follow it either. */
         if (errno == ELOOP || where->name_is_too_long)

@@ -15,6 +15,7 @@ struct builder {
     string_list approved;             /* Trees that an approval has made writable. */
     const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
+    struct known_directories known;
 };
 
 /* Finds the working directory, the homes and the temporary directories, and starts a policy with one rule. */
@@ -23,6 +24,8 @@ int builder_start(struct builder *builder);
 int builder_remember(struct builder *builder, string_list *list, const char *text);
 /* Splits `~/x` into the home directory and "x", and anything else into the working directory and itself. */
 int builder_expand(const struct policy *policy, const char **base, const char **text, struct cordon_error *err);
+/* Gives -1 with errno, where the next makes an error of it. */
+int builder_try_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out);
 int builder_resolve(struct builder *builder, const char *base, const char *text, struct resolved *out);
 /* Both of those, for a path that the user typed. Any repository that holds one of its links becomes plantable. */
 int builder_resolve_typed(struct builder *builder, const char *text, struct resolved *out);

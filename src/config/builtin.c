@@ -150,7 +150,7 @@ static int add_secret_entry(struct builder *builder, const char *directory, cons
 {
     struct resolved where;
 
-    if (resolve_path(builder->arena, directory, name, &where) < 0 || where.type != FILE_REGULAR)
+    if (builder_try_resolve(builder, directory, name, &where) < 0 || where.type != FILE_REGULAR)
         return 0;
     if (!is_public)
         return path_within(where.path, directory) ? 0 : builder_add_protection(builder, &where, secret_rule);
@@ -178,7 +178,7 @@ static int add_secret(struct builder *builder, const char *base, const char *tex
 {
     struct resolved where;
 
-    if (resolve_path(builder->arena, base, text, &where) < 0)
+    if (builder_try_resolve(builder, base, text, &where) < 0)
         return builder_protect(builder, base, text, secret_rule);
     /* People switch a tool's file off by linking it to /dev/null. */
     if (where.type == FILE_SPECIAL || (where.type == FILE_ABSENT && only_if_present))
@@ -225,7 +225,7 @@ static int hide_store(struct builder *builder, const char *name)
     struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = name };
     struct resolved where;
 
-    if (!store || access(store, F_OK) < 0 || resolve_path(builder->arena, "/", store, &where) < 0)
+    if (!store || access(store, F_OK) < 0 || builder_try_resolve(builder, "/", store, &where) < 0)
         return 0;
     return builder_add_protection(builder, &where, rule);
 }
@@ -271,7 +271,7 @@ int builtin_guard_startup_files(struct builder *builder)
     EACH(home, builder->policy->homes)
         if (guard_startup_files(builder, *home) < 0)
             return -1;
-    if (!zsh || *zsh != '/' || resolve_path(builder->arena, "/", zsh, &where) < 0 || where.type != FILE_DIRECTORY)
+    if (!zsh || *zsh != '/' || builder_try_resolve(builder, "/", zsh, &where) < 0 || where.type != FILE_DIRECTORY)
         return 0;
     return guard_startup_files(builder, where.path);
 }

@@ -72,7 +72,7 @@ static struct resolved temporary_directory(struct builder *builder, const char *
 {
     struct resolved where;
 
-    if (!text || *text != '/' || resolve_path(builder->arena, "/", text, &where) < 0 || where.type != FILE_DIRECTORY)
+    if (!text || *text != '/' || builder_try_resolve(builder, "/", text, &where) < 0 || where.type != FILE_DIRECTORY)
         return (struct resolved){ 0 };
     if (text_equal(text, "/tmp"))
         return where;

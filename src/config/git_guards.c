@@ -44,7 +44,7 @@ static int guard_listed_submodules(struct builder *builder, const char *root, in
     repository_load_config(builder->arena, root, ".gitmodules", &modules);
     EACH(entry, modules) {
         if (!entry->value || fnmatch("submodule.*.path", entry->key, 0) != 0 ||
-            resolve_path(builder->arena, root, entry->value, &submodule) < 0 || text_equal(submodule.path, root))
+            builder_try_resolve(builder, root, entry->value, &submodule) < 0 || text_equal(submodule.path, root))
             continue;
         if (guard_other_work_tree(builder, &submodule, depth) < 0)
             return -1;

@@ -210,7 +210,7 @@ static int add_setting(struct expansion *expansion, const struct rule_setting *s
 
     /* A file may really be called "[id]". It is then meant, and for a --write nothing else is. */
     const char *problem = pattern_problem(pattern);
-    if (!text_equal(literal, text) && resolve_path(builder->arena, base, text, &where) == 0 && !where.missing) {
+    if (!text_equal(literal, text) && builder_try_resolve(builder, base, text, &where) == 0 && !where.missing) {
         if (vet(builder, setting, &rule, &where, NULL) < 0 || add_resolved(expansion, &where, rule) < 0)
             return -1;
         if (problem || !*pattern || rule.level == LEVEL_WRITE)

@@ -42,7 +42,7 @@ static int allow_agent(struct builder *builder)
     const char *agent = getenv("SSH_AUTH_SOCK");
     struct resolved where;
 
-    if (!agent || *agent != '/' || resolve_path(builder->arena, "/", agent, &where) < 0 || where.type != FILE_SPECIAL ||
+    if (!agent || *agent != '/' || builder_try_resolve(builder, "/", agent, &where) < 0 || where.type != FILE_SPECIAL ||
         builder_planted_link(builder, &where) ||
         (builder_is_plantable(builder, where.path) && !is_as_its_server_made_it(where.path)))
         return 0;

@@ -1,4 +1,5 @@
 /* The mounts that show a policy. One is added only where the level changes, since renames cannot cross them. */
+#include "base/path.h"
 #include "base/text.h"
 #include "plan/plan.h"
 
@@ -74,7 +75,7 @@ static int make_private(struct plan *plan, const struct node *node, const struct
         return node->type == FILE_DIRECTORY ? add_for_children(plan, MOUNT_MAKE_DIRECTORY, node, view) : 0;
     if (rule->kind == RULE_TERMINALS)
         return add_mount(plan, MOUNT_TERMINALS, node, view, VIEW_NOTHING);
-    return add_mount(plan, MOUNT_PRIVATE, node, view, VIEW_NOTHING);
+    return add_mount(plan, rule->kind == RULE_SCRATCH ? MOUNT_PRIVATE : MOUNT_SHARED_MEMORY, node, view, VIEW_NOTHING);
 }
 
 static int show(struct plan *plan, const struct node *node, struct verdict verdict, enum view view)
@@ -125,4 +126,52 @@ static int visit(struct plan *plan, const struct node *node, enum view view)
 int plan_mounts(struct plan *plan)
 {
     return visit(plan, plan->policy->root, VIEW_NOTHING);
+}
+
+#define AT(text)                                                                                                       \
+    &(const struct node)                                                                                               \
+    {                                                                                                                  \
+        .path = (text)                                                                                                 \
+    }
+#define DEVICE(text)                                                                                                   \
+    { MOUNT_MAKE_FILE, AT(text) },                                                                                     \
+    {                                                                                                                  \
+        MOUNT_BIND_READ, AT(text)                                                                                      \
+    }
+
+const struct mount_step usual_mounts[USUAL_MOUNT_COUNT] = {
+    { MOUNT_BIND_READ, AT("/") },
+    { MOUNT_SKELETON, AT("/dev") },
+    DEVICE("/dev/tty"),
+    DEVICE("/dev/urandom"),
+    DEVICE("/dev/random"),
+    DEVICE("/dev/full"),
+    DEVICE("/dev/zero"),
+    DEVICE("/dev/null"),
+    { MOUNT_MAKE_DIRECTORY, AT("/dev/shm") },
+    { MOUNT_SHARED_MEMORY, AT("/dev/shm") },
+    { MOUNT_MAKE_DIRECTORY, AT("/dev/pts") },
+    { MOUNT_TERMINALS, AT("/dev/pts") },
+    { MOUNT_MAKE_DEV_LINKS, AT("/dev") },
+    { MOUNT_SEAL, AT("/dev") },
+};
+
+bool mount_is_for_root_or_dev(const struct mount_step *step)
+{
+    return !step->node->path[1] || path_within(step->node->path, "/dev");
+}
+
+bool plan_has_usual_mounts(const struct plan *plan)
+{
+    const struct mount_step *usual = usual_mounts;
+
+    EACH(step, plan->mounts) {
+        if (!mount_is_for_root_or_dev(step))
+            continue;
+        if (usual == usual_mounts + USUAL_MOUNT_COUNT || step->op != usual->op ||
+            !text_equal(step->node->path, usual->node->path))
+            return false;
+        usual++;
+    }
+    return usual == usual_mounts + USUAL_MOUNT_COUNT;
 }

@@ -41,6 +41,7 @@ enum mount_op {
     MOUNT_SKELETON,       /* An empty directory for later steps to fill. */
     MOUNT_SEAL,           /* Makes a filled skeleton read-only. */
     MOUNT_PRIVATE,        /* An empty writable directory. */
+    MOUNT_SHARED_MEMORY,  /* The same, for every user. */
     MOUNT_PROC,
     MOUNT_TERMINALS,
     MOUNT_MAKE_DIRECTORY,
@@ -110,6 +111,12 @@ struct plan {
 
 int plan_make(struct policy *policy, const struct settings *settings, const struct host *host, struct plan *out,
               struct cordon_error *err);
+
+/* What most plans do for "/" and /dev. It depends on no rule, so it can be done while the policy is being made. */
+enum { USUAL_MOUNT_COUNT = 20 };
+extern const struct mount_step usual_mounts[USUAL_MOUNT_COUNT];
+bool plan_has_usual_mounts(const struct plan *plan);
+bool mount_is_for_root_or_dev(const struct mount_step *step);
 
 /* For the parts of src/plan. The first two fail only when memory runs out. */
 int plan_mounts(struct plan *plan);

@@ -13,14 +13,15 @@
 
 #include "base/clock.h"
 #include "base/fd.h"
+#include "base/futex.h"
 #include "process/channel.h"
-#include "process/futex.h"
+#include "process/placement.h"
 #include "process/reaper.h"
 
 enum { GRACE_MS = 1000, COMMAND_STACK_BYTES = 64 * 1024 };
 
 /* The kernel sets STAGE_GONE when the command's process execs or dies. */
-enum { STAGE_GONE, STAGE_CONFINING, STAGE_CONFINED, STAGE_RELEASED };
+enum { STAGE_GONE, STAGE_PREPARING, STAGE_PREPARED, STAGE_STUMBLED, STAGE_CONFINING, STAGE_CONFINED, STAGE_RELEASED };
 
 struct keeper {
     const struct keeper_orders *orders;
@@ -28,7 +29,7 @@ struct keeper {
     pid_t self, command;
     pid_t callers_group;
     int status;
-    bool command_ended, timed_out, aborted, lingers;
+    bool has_released, command_ended, timed_out, aborted, lingers;
     struct reaper_asked asked;
 
     /* The command's process shares memory, errno included, until it execs; the stages make the two take turns. */
@@ -45,6 +46,9 @@ static _Noreturn void finish(const struct keeper *keeper, const struct message *
 {
     const struct keeper_orders *orders = keeper->orders;
 
+    /* The reaper goes by /proc, which may not be the sandbox's yet. */
+    if (keeper->command > 0 && !keeper->has_released && kill(keeper->command, SIGKILL) == 0)
+        waitpid(keeper->command, NULL, 0);
     if (!orders->backend->keeper_is_init)
         reaper_kill_descendants();
     else if (!last && getpid() == 1)
@@ -55,6 +59,9 @@ static _Noreturn void finish(const struct keeper *keeper, const struct message *
         channel_send(orders->channel, last, NULL);
     else if (orders->report_fd >= 0 && keeper->command && !keeper->lingers)
         fd_write_all(orders->report_fd, orders->last_words, strlen(orders->last_words));
+    /* Exiting unmounts, and cordon would queue behind that for this processor. In a session it need not wait. */
+    if (orders->may_linger)
+        sched_yield();
     _exit(0);
 }
 
@@ -76,12 +83,53 @@ static struct message await_cordon(const struct keeper *keeper)
     return message;
 }
 
-static const struct step *first_failure(const struct steps *steps, struct sandbox *sandbox)
+static const struct step *first_failure(struct steps steps, struct sandbox *sandbox)
 {
-    EACH(step, *steps)
+    EACH(step, steps)
         if (step->run(sandbox) < 0)
             return step;
     return NULL;
+}
+
+static void take_steps(const struct keeper *keeper, struct steps steps)
+{
+    const struct step *failed = first_failure(steps, keeper->orders->sandbox);
+
+    if (failed)
+        fail(keeper, failed, errno);
+}
+
+static void await_keeper(struct keeper *keeper, int stage)
+{
+    futex_set(&keeper->stage, stage);
+    while (!futex_await_change(&keeper->stage, stage)) {
+    }
+}
+
+static void exit_if_failed(struct keeper *keeper, const struct step *failed)
+{
+    if (!failed)
+        return;
+    keeper->failed_step = failed;
+    keeper->os_error = errno;
+    _exit(1);
+}
+
+/* The keeper is at work meanwhile, so the cause of a failure is only certain when the step is taken again. */
+static void prepare_command(struct keeper *keeper)
+{
+    const struct keeper_orders *orders = keeper->orders;
+    struct steps left = orders->backend->preparing;
+    bool is_limited = limiter_enter(orders->limiter) == 0;
+    const struct step *failed = is_limited ? first_failure(left, orders->sandbox) : left.items;
+
+    if (is_limited && !failed)
+        return;
+    await_keeper(keeper, STAGE_STUMBLED);
+    exit_if_failed(keeper, !is_limited && limiter_enter(orders->limiter) < 0 ? &limiting : NULL);
+    left.count -= (size_t)(failed - left.items);
+    left.items = failed;
+    exit_if_failed(keeper, first_failure(left, orders->sandbox));
 }
 
 static int command_main(void *argument)
@@ -93,15 +141,10 @@ static int command_main(void *argument)
     if (!orders->backend->keeper_is_init &&
         (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || getppid() != keeper->self))
         _exit(1);
-    keeper->failed_step =
-        limiter_enter(orders->limiter) < 0 ? &limiting : first_failure(&orders->backend->command, orders->sandbox);
-    if (keeper->failed_step) {
-        keeper->os_error = errno;
-        _exit(1);
-    }
-    futex_set(&keeper->stage, STAGE_CONFINED);
-    while (!futex_await_change(&keeper->stage, STAGE_CONFINED)) {
-    }
+    prepare_command(keeper);
+    await_keeper(keeper, STAGE_PREPARED);
+    exit_if_failed(keeper, first_failure(orders->backend->confining, orders->sandbox));
+    await_keeper(keeper, STAGE_CONFINED);
     if (!orders->program)
         _exit(0);
     sigaction(SIGCHLD, &orders->on_child, NULL);
@@ -129,6 +172,20 @@ static void await_stage_after(struct keeper *keeper, int stage)
             forward_signal(keeper);
 }
 
+static void let_command_go_on(struct keeper *keeper, int from, int to)
+{
+    if (atomic_compare_exchange_strong(&keeper->stage, &from, to))
+        syscall(SYS_futex, &keeper->stage, FUTEX_WAKE, 1, NULL, NULL, 0);
+    await_stage_after(keeper, to);
+}
+
+static void expect_stage(const struct keeper *keeper, int stage)
+{
+    if (keeper->stage != stage)
+        fail(keeper, keeper->failed_step ? keeper->failed_step : &starting,
+             keeper->os_error ? keeper->os_error : ESRCH);
+}
+
 /* The keeper leads the new session: the kernel ignores Ctrl-Z for a group whose parent is in another. */
 static void give_own_group(const struct keeper *keeper)
 {
@@ -154,13 +211,13 @@ static void start_command(struct keeper *keeper)
 {
     static alignas(16) char stack[COMMAND_STACK_BYTES];
     const struct keeper_orders *orders = keeper->orders;
-    const struct sandbox *sandbox = orders->sandbox;
-    int flags = CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID | SIGCHLD;
+    int flags =
+        CLONE_VM | CLONE_FILES | (orders->backend->has_own_root ? CLONE_FS : 0) | CLONE_CHILD_CLEARTID | SIGCHLD;
 
     if ((orders->has_own_group && setsid() < 0) ||
         (orders->terminal_fd >= 0 && ioctl(orders->terminal_fd, TIOCSCTTY, 0) < 0))
         fail(keeper, &taking_terminal, errno);
-    keeper->stage = STAGE_CONFINING;
+    keeper->stage = STAGE_PREPARING;
     keeper->command = clone(command_main, stack + sizeof stack, flags, keeper, NULL, NULL, &keeper->stage);
     if (keeper->command < 0)
         fail(keeper, &starting, errno);
@@ -169,22 +226,37 @@ static void start_command(struct keeper *keeper)
         setsid();
         pass_on_early_signals(keeper);
     }
-    await_stage_after(keeper, STAGE_CONFINING);
-    if (keeper->stage == STAGE_GONE)
-        fail(keeper, keeper->failed_step ? keeper->failed_step : &starting,
-             keeper->os_error ? keeper->os_error : ESRCH);
-    if (orders->has_own_group)
+    placement_send_away(keeper->command);
+}
+
+static void confine_command(struct keeper *keeper)
+{
+    const struct backend *backend = keeper->orders->backend;
+
+    take_steps(keeper, backend->building);
+    await_cordon(keeper);
+    await_stage_after(keeper, STAGE_PREPARING);
+    let_command_go_on(keeper, STAGE_STUMBLED, STAGE_PREPARING);
+    expect_stage(keeper, STAGE_PREPARED);
+    take_steps(keeper, backend->closing);
+    if (keeper->orders->has_own_group)
         give_own_group(keeper);
+    let_command_go_on(keeper, STAGE_PREPARED, STAGE_CONFINING);
+    expect_stage(keeper, STAGE_CONFINED);
+}
+
+static void release_command(struct keeper *keeper)
+{
+    const struct keeper_orders *orders = keeper->orders;
+    const struct sandbox *sandbox = orders->sandbox;
 
     if (channel_send(orders->channel, &(struct message){ .type = MESSAGE_READY },
                      (int[]){ sandbox->listener_fd, sandbox->root_fd }) < 0)
         fail(keeper, &starting, errno);
     if (orders->wait_before_exec)
         await_cordon(keeper);
-    int confined = STAGE_CONFINED;
-    if (atomic_compare_exchange_strong(&keeper->stage, &confined, STAGE_RELEASED))
-        syscall(SYS_futex, &keeper->stage, FUTEX_WAKE, 1, NULL, NULL, 0);
-    await_stage_after(keeper, STAGE_RELEASED);
+    keeper->has_released = true;
+    let_command_go_on(keeper, STAGE_CONFINED, STAGE_RELEASED);
 
     /* Or a reader would not see the end of a stream that the command has closed. */
     EACH(file, *sandbox->inherited)
@@ -327,14 +399,11 @@ void keeper_main(const struct keeper_orders *orders)
     if (keeper.child_signals < 0 || (!backend->keeper_is_init && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0))
         fail(&keeper, &starting, errno);
 
-    if (backend->admit && orders->sandbox->plan->host.is_root)
-        await_cordon(&keeper);
-    const struct step *failed = first_failure(&backend->keeper, orders->sandbox);
-    if (failed)
-        fail(&keeper, failed, errno);
     await_cordon(&keeper);
-
+    take_steps(&keeper, backend->opening);
     start_command(&keeper);
+    confine_command(&keeper);
+    release_command(&keeper);
     bool has_jobs = await_end(&keeper);
     struct message exited = { .type = MESSAGE_EXITED,
                               .value = keeper.status,

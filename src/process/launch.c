@@ -50,6 +50,26 @@ static void proceed(const struct launch *launch)
     channel_send(launch->channel, &(struct message){ .type = MESSAGE_PROCEED }, NULL);
 }
 
+struct birth {
+    const struct launch_request *request;
+    struct launch *launch;
+    int keepers_end;
+};
+
+static void become_keeper(void *context)
+{
+    const struct birth *birth = context;
+    struct launch *launch = birth->launch;
+
+    close(launch->channel);
+    for (int i = 0; birth->request->relay_fds && i < RELAY_FD_COUNT; i++)
+        close(birth->request->relay_fds[i]);
+    launch->orders.channel = birth->keepers_end;
+    if (launch->orders.backend->has_own_root)
+        launch->orders.scratch = NULL; /* It sees only mount points there. */
+    keeper_main(&launch->orders);
+}
+
 static int fork_keeper(const struct launch_request *request, struct launch *launch, struct cordon_error *err)
 {
     const struct backend *backend = launch->orders.backend;
@@ -60,21 +80,14 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_from_errno(err, CORDON_E_SPAWN, "cannot prepare the keeper process");
     AUTO_CLOSE int keepers_end = ends[1];
+    struct birth birth = { request, launch, keepers_end };
     launch->channel = ends[0];
-    launch->keeper = backend->fork(&launch->sandbox, err);
-    if (launch->keeper > 0 && launch->session.roster_fd >= 0 &&
-        roster_add_keeper(launch->session.roster_fd, launch->keeper) < 0)
+    launch->keeper = backend->fork(&launch->sandbox, (struct keeper_entry){ become_keeper, &birth }, err);
+    if (launch->keeper < 0)
+        return -1;
+    if (launch->session.roster_fd >= 0 && roster_add_keeper(launch->session.roster_fd, launch->keeper) < 0)
         return error_from_errno(err, CORDON_E_SESSION, "cannot enter the command in the session");
-    if (launch->keeper != 0)
-        return launch->keeper < 0 ? -1 : 0;
-
-    close(launch->channel);
-    for (int i = 0; request->relay_fds && i < RELAY_FD_COUNT; i++)
-        close(request->relay_fds[i]);
-    launch->orders.channel = keepers_end;
-    if (backend->has_own_root)
-        launch->orders.scratch = NULL; /* It sees only mount points there. */
-    keeper_main(&launch->orders);
+    return 0;
 }
 
 static int explain_failure(struct launch *launch, const struct message *message, struct cordon_error *err)
@@ -129,7 +142,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     char **inherited = request->settings->inherited_env ? request->settings->inherited_env : environ;
     char **envp;
 
-    *sandbox = (struct sandbox){ plan, &launch->inherited, .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 };
+    *sandbox = (struct sandbox){ plan, &launch->inherited, SANDBOX_UNSET };
     sandbox->shared = launch->session.namespaces[SHARED_USERS] >= 0 ? launch->session.namespaces : NULL;
     const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(sandbox);
     launch->orders.backend = backend;
@@ -144,15 +157,14 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     if ((plan->scratch_on_host && make_scratch(launch, err) < 0) ||
         (backend->prepare && backend->prepare(sandbox, err) < 0) || fork_keeper(request, launch, err) < 0)
         return -1;
-    if (backend->admit && plan->host.is_root) {
-        if (backend->admit(sandbox, launch->keeper, err) < 0)
-            return -1;
-        proceed(launch);
-    }
-    if (backend->equip && backend->equip(sandbox, err) < 0)
+    if (backend->admit && plan->host.is_root && backend->admit(sandbox, launch->keeper, err) < 0)
         return -1;
+    /* It is younger than the keeper and older than the command, so a signal to the group arrives exactly once. */
     if (request->command && !request->settings->session.holder)
         sentinel_start(&launch->sentinel);
+    proceed(launch);
+    if (backend->equip && backend->equip(sandbox, err) < 0)
+        return -1;
     proceed(launch);
     return await_ready(launch, err);
 }
@@ -174,6 +186,7 @@ void launch_await_keeper(struct launch *launch)
 
 static void end_attempt(struct launch *launch)
 {
+    backend_end_early();
     launch_await_keeper(launch);
     fd_close(&launch->channel);
     sandbox_release(&launch->sandbox);
@@ -247,14 +260,41 @@ static int keep_lifeline(const struct settings *settings, int out[LIFELINE_COUNT
     return 0;
 }
 
+static bool may_begin_early(const struct settings *settings, const struct membership *session)
+{
+    return session->namespaces[SHARED_USERS] >= 0 && settings->mode != MODE_FULL_ACCESS && !settings->strict &&
+           (settings->backend == BACKEND_AUTO || settings->backend == BACKEND_NAMESPACES);
+}
+
+static int keep_trying(struct arena *arena, const struct launch_request *request, struct launch *launch,
+                       struct cordon_error *err)
+{
+    bool is_early = may_begin_early(request->settings, &launch->session);
+    int roster_fd = launch->session.roster_fd;
+    struct host host;
+
+    if (is_early)
+        backend_begin_early(launch->session.namespaces, &launch->inherited);
+    backend_survey(&launch->inherited, &host);
+    host.has_siblings = roster_fd >= 0 && roster_has_keeper_above(roster_fd, 0);
+    host.pids_have_wrapped = host.has_siblings && roster_has_keeper_above(roster_fd, getpid());
+    for (; make_plan(arena, request, &host, launch, err) == 0; is_early = false) {
+        if (attempt(request, launch, err) == 0)
+            return 0;
+        end_attempt(launch);
+        /* Such a failure teaches nothing: making the policy may have set off an automount that the mounts lack. */
+        if (is_early)
+            launch->plan.policy = NULL;
+        else if (!learn(&host, request->settings, launch, err))
+            break;
+    }
+    return -1;
+}
+
 int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
                  struct cordon_error *err)
 {
-    struct host host;
-
-    *out = (struct launch){ .channel = -1,
-                            .tty_fd = -1,
-                            .sandbox = { .ruleset_fd = -1, .root_fd = -1, .listener_fd = -1 } };
+    *out = (struct launch){ .channel = -1, .tty_fd = -1, .sandbox = { SANDBOX_UNSET } };
     out->orders = (struct keeper_orders){
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,
@@ -277,20 +317,10 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
     if (keep_lifeline(request->settings, out->orders.lifelines, err) < 0 ||
         inherited_find(arena, &out->inherited, err) < 0)
         return -1;
-    backend_survey(&out->inherited, &host);
-    host.has_siblings = out->session.roster_fd >= 0 && roster_has_keeper_above(out->session.roster_fd, 0);
-    host.pids_have_wrapped = host.has_siblings && roster_has_keeper_above(out->session.roster_fd, getpid());
-    if (make_plan(arena, request, &host, out, err) < 0)
-        return -1;
     out->tty_fd = request->settings->session.holder ? -1 : open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     out->was_foreground = out->tty_fd >= 0 && tcgetpgrp(out->tty_fd) == getpgrp();
     block_signals(&out->orders);
-    while (attempt(request, out, err) < 0) {
-        end_attempt(out);
-        if (!learn(&host, request->settings, out, err) || make_plan(arena, request, &host, out, err) < 0)
-            return -1;
-    }
-    return 0;
+    return keep_trying(arena, request, out, err);
 }
 
 void launch_release(struct launch *launch)

@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "process/futex.h"
+#include "base/futex.h"
 
 static bool take(int signal_number)
 {

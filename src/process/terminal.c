@@ -110,8 +110,7 @@ int terminal_open(struct arena *arena, bool for_questions, struct terminal *out,
                               .turn = PTHREAD_MUTEX_INITIALIZER,
                               .given_back = PTHREAD_COND_INITIALIZER };
     out->pipes[0] = out->pipes[1] = (struct relayed_pipe){ -1, -1, 0 };
-    inherited_list inherited;
-    if (inherited_find(arena, &inherited, err) < 0 || find_real(arena, &inherited, out, err) < 0)
+    if (inherited_find(arena, &out->inherited, err) < 0 || find_real(arena, &out->inherited, out, err) < 0)
         return -1;
     if (out->real < 0)
         return 0;
@@ -123,7 +122,7 @@ int terminal_open(struct arena *arena, bool for_questions, struct terminal *out,
         (out->wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return error_from_errno(err, CORDON_E_TERMINAL, "cannot open a terminal for the command");
     terminal_copy_size(out);
-    return replace_inherited(out, inherited, err);
+    return replace_inherited(out, out->inherited, err);
 }
 
 void terminal_copy_size(const struct terminal *terminal)

@@ -13,6 +13,7 @@
 #include "base/text.h"
 
 struct terminal {
+    inherited_list inherited; /* As it was before any was replaced. */
     int real, master, slave;
     const char *real_path;   /* NULL if it has no name. */
     struct termios settings; /* The real terminal's own. */

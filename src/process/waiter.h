@@ -6,8 +6,12 @@
 
 #include "process/terminal.h"
 
-/* Returns only in the child, which gets a link to the waiter; or after a failure. `report_fd` may be -1. */
-int waiter_fork(struct arena *arena, struct terminal *terminal, int report_fd, struct cordon_error *err);
+/*
+ * A child does `work` with a link to the waiter, and exits with its result. Returns only after a failure. `report_fd`
+ * may be -1.
+ */
+int waiter_start(struct terminal *terminal, int report_fd, int (*work)(void *context, int link), void *context,
+                 struct cordon_error *err);
 
 /* A signal of 0 says that the command runs again. */
 void waiter_tell_stopped(int link, int signal_number);

@@ -236,10 +236,15 @@ void watch_jobs(struct launch *launch, const struct watch_hooks *hooks, int term
     see_out(&watch, &message, &ignored);
 }
 
-void watch_die_of_interrupt(void)
+void watch_pass_on_interrupt(bool was_relayed, bool was_received)
 {
     sigset_t interrupt = set_of(SIGINT);
 
+    /* The real terminal passed the key on as a byte, so the rest of this process group has had no signal. */
+    if (was_relayed)
+        kill(0, SIGINT);
+    if (!was_relayed && !was_received)
+        return;
     sigaction(SIGINT, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
     raise(SIGINT);
     pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);

@@ -40,5 +40,6 @@ void watch_let_go_of_streams(const inherited_list *inherited);
 bool watch_is_own_signal(const struct signalfd_siginfo *info);
 /* Stops this process with the signal, until it is continued or the channel has something to read. */
 void watch_stop_until_message(int channel, int signal_number);
-/* Ends this process by SIGINT, so that a shell stops its loop. */
-void watch_die_of_interrupt(void);
+/* If a Ctrl-C that this process relayed or received has ended the command, it dies too, so that a shell stops its loop.
+ */
+void watch_pass_on_interrupt(bool was_relayed, bool was_received);

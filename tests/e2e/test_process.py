@@ -122,3 +122,16 @@ def test_many_runs_at_once_do_not_disturb_each_other(box):
     children = [box.spawn(box.argv(f"read -r line; echo {n} > f{n}; cat f{n}"), stdin=subprocess.PIPE)
                 for n in range(12)]
     assert [finish(child, b"go\n").ok() for child in children] == [f"{n}\n" for n in range(12)]
+
+
+@pytest.mark.parametrize("under", [[], ["taskset", "-c", str(min(os.sched_getaffinity(0)))]], ids=["free", "pinned"])
+def test_the_command_may_use_the_callers_processors(box, under):
+    show = "grep Cpus_allowed_list /proc/self/status"
+    assert box.run(show, under=under).ok() == box.host(show, under=under)
+
+
+@pytest.mark.backends("namespaces")
+def test_the_keeper_does_not_show_the_hosts_network(box):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        find = f"grep -c :{server.getsockname()[1]:04X} /proc/1/net/tcp"
+        assert (box.call(find.replace("/1/", "/self/")).out, box.run(find).out) == ("1\n", "0\n")

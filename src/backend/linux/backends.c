@@ -1,5 +1,6 @@
 /* Linux's two back ends, as tables of steps. */
 #include <fcntl.h>
+#include <linux/sockios.h>
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
@@ -11,32 +12,39 @@
 #include <unistd.h>
 
 #include "backend/linux/linux.h"
+#include "base/capability.h"
 #include "base/fd.h"
 
 static int prepare(struct sandbox *sandbox, struct cordon_error *err)
 {
     if (sandbox->plan->backend == BACKEND_NAMESPACES && !sandbox->shared && identity_prepare_maps(sandbox, err) < 0)
         return -1;
+    if (sandbox->plan->host.is_root)
+        capability_count();
     return ruleset_create(sandbox, err) < 0 ? -1 : filter_build(sandbox, err);
 }
 
-static pid_t fork_into_namespaces(const struct sandbox *sandbox, struct cordon_error *err)
+static pid_t fork_into_namespaces(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err)
 {
     unsigned long flags = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | SIGCHLD;
     pid_t pid = (pid_t)syscall(SYS_clone, flags, 0, 0, 0, 0);
 
     (void)sandbox;
+    if (pid == 0)
+        entry.run(entry.context);
     if (pid < 0)
         return error_from_errno(err, errno == EAGAIN ? CORDON_E_SPAWN : CORDON_E_NAMESPACES,
                                 "cannot create namespaces");
     return pid;
 }
 
-pid_t backend_fork_plainly(const struct sandbox *sandbox, struct cordon_error *err)
+pid_t backend_fork_plainly(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err)
 {
     pid_t pid = _Fork();
 
     (void)sandbox;
+    if (pid == 0)
+        entry.run(entry.context);
     return pid < 0 ? error_from_errno(err, CORDON_E_SPAWN, "cannot start a process") : pid;
 }
 
@@ -47,68 +55,90 @@ int network_unshare(void)
     if (unshare(CLONE_NEWNET) < 0)
         return -1;
     AUTO_CLOSE int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-    return fd < 0 ? -1 : ioctl(fd, SIOCSIFFLAGS, &loopback);
+    return fd < 0 || ioctl(fd, SIOCSIFFLAGS, &loopback) < 0 ? -1 : fd_take(&fd);
 }
 
 static int isolate_network(struct sandbox *sandbox)
 {
     bool has_joined = sandbox->shared && sandbox->shared[SHARED_NETWORK] >= 0;
-    return sandbox->plan->network != NETWORK_NAMESPACE || has_joined ? 0 : network_unshare();
+
+    if (sandbox->plan->network != NETWORK_NAMESPACE || has_joined)
+        return 0;
+    return (sandbox->network_fd = network_unshare()) < 0 ? -1 : 0;
 }
 
-/* A session's ids are mapped already, so its commands start with the second. */
-static const struct step namespace_steps[] = {
+/* Or the keeper's /proc/PID/net would show the host's connections. */
+static int join_network(struct sandbox *sandbox)
+{
+    if (sandbox->network_fd < 0)
+        return 0;
+    AUTO_CLOSE int network = ioctl(sandbox->network_fd, SIOCGSKNS);
+    return network < 0 ? -1 : setns(network, CLONE_NEWNET);
+}
+
+/* In a session the ids are mapped already, and the usher detaches. */
+static const struct step namespace_opening[] = {
     { CORDON_E_ID_MAP, "map the user's ids", identity_map_self },
     { CORDON_E_MOUNT, "mount in a user namespace", view_detach },
+};
+
+static const struct step namespace_building[] = {
     { CORDON_E_MOUNT, "mount", view_build },
     { CORDON_E_ROOT, "change to the sandbox's root", view_enter },
-    /* The dearest step, so it comes after those that a host is likely to refuse. */
-    { CORDON_E_NETWORK, "set up a private network", isolate_network },
     { CORDON_E_LANDLOCK, "add a Landlock rule", ruleset_add_inside_rules },
+};
+
+/* These are as slow as the mounts, and do not depend on them. */
+static const struct step preparing[] = {
+    { CORDON_E_NETWORK, "set up a private network", isolate_network },
     { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_privileges },
+    { CORDON_E_SECCOMP, "load the seccomp filter", filter_load },
+};
+
+static const struct step namespace_closing[] = {
+    { CORDON_E_NETWORK, "enter the private network", join_network },
+    { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_keepers_privileges },
     /* Both lead into the host's mounts until they are opened again, which must need no privilege. */
     { CORDON_E_CWD, "enter the working directory", view_enter_cwd },
     { CORDON_E_DESCRIPTORS, "open an inherited directory again inside the sandbox", view_reopen_directories },
 };
 
-static const struct step landlock_steps[] = {
-    { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_privileges },
+static const struct step landlock_closing[] = {
+    { CORDON_E_PRIVILEGE, "drop privileges", identity_drop_keepers_privileges },
 };
 
-/* Not the keeper's steps: outside the command's Landlock domain, it is safe from the command's signals and ptrace. */
-static const struct step command_steps[] = {
+/* Not the keeper's step: outside the command's Landlock domain, it is safe from the command's signals and ptrace. */
+static const struct step confining[] = {
     { CORDON_E_LANDLOCK, "enforce the Landlock rules", ruleset_enforce },
-    { CORDON_E_SECCOMP, "load the seccomp filter", filter_load }, /* Last, so that it traps no set-up call. */
+    { CORDON_E_ROOT, "keep the sandbox's root", view_part_from_keeper },
 };
+
+#define STEPS(table, skipped)                                                                                          \
+    {                                                                                                                  \
+        (table) + (skipped), COUNT_OF(table) - (skipped)                                                               \
+    }
+#define WITH_NAMESPACES                                                                                                \
+    .prepare = prepare, .equip = ruleset_add_host_rules, .building = STEPS(namespace_building, 0),                     \
+    .preparing = STEPS(preparing, 0), .closing = STEPS(namespace_closing, 0), .confining = STEPS(confining, 0),        \
+    .has_own_root = true
 
 static const struct backend namespaces = {
-    .prepare = prepare,
+    WITH_NAMESPACES,
     .fork = fork_into_namespaces,
     .admit = identity_map_root,
-    .equip = ruleset_add_host_rules,
-    .keeper = { namespace_steps, COUNT_OF(namespace_steps) },
-    .command = { command_steps, COUNT_OF(command_steps) },
-    .has_own_root = true,
+    .opening = STEPS(namespace_opening, 0),
     .keeper_is_init = true,
 };
 
 static const struct backend shared_namespaces = {
-    .prepare = prepare,
-    .fork = shared_fork,
-    .equip = ruleset_add_host_rules,
-    .keeper = { namespace_steps + 1, COUNT_OF(namespace_steps) - 1 },
-    .command = { command_steps, COUNT_OF(command_steps) },
-    .has_own_root = true,
+    WITH_NAMESPACES,
+    .fork = usher_fork,
 };
 
 /* Without Landlock only a PID namespace of its own keeps a command from tracing one that has more rights. */
 static const struct backend shared_network = {
-    .prepare = prepare,
-    .fork = shared_fork,
-    .equip = ruleset_add_host_rules,
-    .keeper = { namespace_steps + 1, COUNT_OF(namespace_steps) - 1 },
-    .command = { command_steps, COUNT_OF(command_steps) },
-    .has_own_root = true,
+    WITH_NAMESPACES,
+    .fork = usher_fork,
     .keeper_is_init = true,
 };
 
@@ -116,8 +146,9 @@ static const struct backend landlock = {
     .prepare = prepare,
     .fork = backend_fork_plainly,
     .equip = ruleset_add_host_rules,
-    .keeper = { landlock_steps, COUNT_OF(landlock_steps) },
-    .command = { command_steps, COUNT_OF(command_steps) },
+    .preparing = STEPS(preparing, 1),
+    .closing = STEPS(landlock_closing, 0),
+    .confining = { confining, 1 },
 };
 
 const struct backend *backend_for(const struct sandbox *sandbox)
@@ -131,6 +162,7 @@ void sandbox_release(struct sandbox *sandbox)
 {
     fd_close(&sandbox->ruleset_fd);
     fd_close(&sandbox->root_fd);
+    fd_close(&sandbox->network_fd);
     fd_close(&sandbox->listener_fd);
 }
 

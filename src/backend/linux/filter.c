@@ -108,7 +108,7 @@ static const struct bpf_rule supervised[] = {
     /* The kernel ignores this limit; the supervisor uses it to mark processes that confine themselves. */
     WHEN(setrlimit, PRETEND, IS(0, RLIMIT_LOCKS)),
     WHEN(prlimit64, PRETEND, IS(1, RLIMIT_LOCKS), GIVEN(2)),
-    ALWAYS(landlock_restrict_self, TRAP),
+    WHEN(landlock_restrict_self, TRAP, IS_NOT(2, UNTRAPPED_RESTRICTION)),
     ALWAYS(chroot, TRAP),
 
     WHEN(openat, TRAP, HAS(2, CHANGING_FLAGS)),

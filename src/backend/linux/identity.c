@@ -85,13 +85,23 @@ int identity_map_self(struct sandbox *sandbox)
     return sandbox->plan->host.is_root ? 0 : write_maps(sandbox, "/proc/self");
 }
 
+/* The keeper's memory and descriptors hold cordon's environment and its report. So far its capabilities hid them. */
+static int drop_privileges(bool will_exec)
+{
+    if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+        return -1;
+    return capability_reduce(will_exec);
+}
+
 /* no_new_privs also keeps root from regaining capabilities at exec. */
 int identity_drop_privileges(struct sandbox *sandbox)
 {
     (void)sandbox;
-    /* The keeper's memory and descriptors hold cordon's environment and its report. So far its capabilities hid them.
-     */
-    if (prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
-        return -1;
-    return capability_reduce(true);
+    return drop_privileges(true);
+}
+
+int identity_drop_keepers_privileges(struct sandbox *sandbox)
+{
+    (void)sandbox;
+    return drop_privileges(false);
 }

@@ -3,11 +3,20 @@
 
 #include "backend/backend.h"
 
-/* backends.c. Moves to a new network namespace, with its loopback up. */
+/*
+ * The filter is loaded before the rule set is ready, and lets landlock_restrict_self() pass if it has this as a third
+ * argument. A program that imitates it only forgoes having the deputy keep to its own rules.
+ */
+enum { UNTRAPPED_RESTRICTION = 0x636f7264 };
+
+/* backends.c. Moves to a new network namespace, with its loopback up, and gives a socket there. */
 int network_unshare(void);
 
 /* shared.c */
-pid_t shared_fork(const struct sandbox *sandbox, struct cordon_error *err);
+int shared_enter(const int shared[SHARED_NAMESPACES], int kind);
+
+/* usher.c */
+pid_t usher_fork(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err);
 
 /* ruleset.c */
 int ruleset_kernel_abi(void);
@@ -27,10 +36,13 @@ int identity_map_root(struct sandbox *sandbox, pid_t keeper, struct cordon_error
 int identity_map_process(struct arena *arena, pid_t pid);
 int identity_map_self(struct sandbox *sandbox);
 int identity_drop_privileges(struct sandbox *sandbox);
+int identity_drop_keepers_privileges(struct sandbox *sandbox);
 
 /* view.c */
 int view_detach(struct sandbox *sandbox);
+int view_begin(struct sandbox *sandbox); /* Takes the usual steps, which the next then leaves out. */
 int view_build(struct sandbox *sandbox);
 int view_enter(struct sandbox *sandbox);
 int view_enter_cwd(struct sandbox *sandbox);
 int view_reopen_directories(struct sandbox *sandbox);
+int view_part_from_keeper(struct sandbox *sandbox);

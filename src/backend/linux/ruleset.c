@@ -190,7 +190,8 @@ static int allow_inherited(const struct sandbox *sandbox, const struct inherited
 static int note_writable_mounts(struct sandbox *sandbox, struct cordon_error *err)
 {
     EACH(step, sandbox->plan->mounts)
-        if ((step->op == MOUNT_BIND_WRITE || step->op == MOUNT_PRIVATE || step->op == MOUNT_TERMINALS) &&
+        if ((step->op == MOUNT_BIND_WRITE || step->op == MOUNT_PRIVATE || step->op == MOUNT_SHARED_MEMORY ||
+             step->op == MOUNT_TERMINALS) &&
             note_opening(sandbox, step->node->path, ~0U, NULL) < 0)
             return error_no_memory(err);
     return 0;
@@ -221,7 +222,9 @@ int ruleset_add_inside_rules(struct sandbox *sandbox)
     return 0;
 }
 
+/* A cordon with no listener of its own may be inside another, whose deputy must learn of its rules. */
 int ruleset_enforce(struct sandbox *sandbox)
 {
-    return sandbox->plan->landlock_abi ? (int)syscall(SYS_landlock_restrict_self, sandbox->ruleset_fd, 0) : 0;
+    long mark = sandbox->listener_fd >= 0 ? UNTRAPPED_RESTRICTION : 0;
+    return sandbox->plan->landlock_abi ? (int)syscall(SYS_landlock_restrict_self, sandbox->ruleset_fd, 0, mark) : 0;
 }

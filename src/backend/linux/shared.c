@@ -33,7 +33,7 @@ static _Noreturn void become_init(int link)
 
     prctl(PR_SET_NAME, "sandbox-init", 0, 0, 0);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 || recv(link, &ignored, sizeof ignored, 0) <= 0 ||
-        !exchange(link, network_unshare() == 0, &ignored) || identity_drop_privileges(NULL) < 0 ||
+        !exchange(link, network_unshare() >= 0, &ignored) || identity_drop_privileges(NULL) < 0 ||
         sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_IGN }, NULL) < 0 ||
         send(link, &(bool){ true }, sizeof(bool), MSG_NOSIGNAL) < 0)
         _exit(1);
@@ -81,41 +81,7 @@ pid_t backend_make_shared(struct arena *arena, int out[SHARED_NAMESPACES])
     return -1;
 }
 
-static pid_t enter_and_fork(const struct sandbox *sandbox)
+int shared_enter(const int shared[SHARED_NAMESPACES], int kind)
 {
-    bool wants_network = sandbox->plan->network == NETWORK_NAMESPACE && sandbox->shared[SHARED_NETWORK] >= 0;
-    bool has_own_pids = backend_for(sandbox)->keeper_is_init;
-
-    for (int i = 0; i < (wants_network ? SHARED_NAMESPACES : SHARED_NETWORK); i++)
-        if (!(i == SHARED_PIDS && has_own_pids) && setns(sandbox->shared[i], kinds[i].flag) < 0)
-            return -1;
-    return (pid_t)syscall(SYS_clone, CLONE_PARENT | CLONE_NEWNS | (has_own_pids ? CLONE_NEWPID : 0) | SIGCHLD, 0, 0, 0,
-                          0);
-}
-
-/*
- * Only children enter a PID namespace, and the supervisor must stay outside. So a go-between enters, and makes the
- * keeper its own sibling. The keeper has a copy of the memory, and so may return.
- */
-pid_t shared_fork(const struct sandbox *sandbox, struct cordon_error *err)
-{
-    volatile pid_t keeper = -1;
-    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-    pid_t between = vfork();
-
-    if (between == 0) {
-        keeper = enter_and_fork(sandbox);
-        if (keeper == 0)
-            return 0;
-        _exit(0);
-    }
-    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-    int cause = errno;
-    if (between > 0)
-        waitpid(between, NULL, 0);
-    errno = cause;
-    if (keeper < 0)
-        return error_from_errno(err, between < 0 || errno == EAGAIN ? CORDON_E_SPAWN : CORDON_E_SESSION,
-                                "cannot enter the session's namespaces");
-    return keeper;
+    return setns(shared[kind], kinds[kind].flag);
 }

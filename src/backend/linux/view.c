@@ -5,6 +5,7 @@
  */
 #include <fcntl.h>
 #include <linux/mount.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -75,6 +76,17 @@ static int bind_host(struct sandbox *sandbox, const struct node *node, uint64_t 
     /* Devices work only where a rule names them under /dev. */
     attributes |= path_within(node->path, "/dev") ? MOUNT_ATTR_NOSUID : INERT;
     return attach(sandbox, copy_tree(node->path, attributes), node->path);
+}
+
+/* Making a file system costs more than another mount of one, and so does ending it. */
+static int mask_directory(struct sandbox *sandbox, const char *path)
+{
+    unsigned flags = OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_EMPTY_PATH;
+
+    if (sandbox->mask_fd >= 0)
+        return attach(sandbox, (int)syscall(SYS_open_tree, sandbox->mask_fd, "", flags), path);
+    sandbox->mask_fd = new_file_system("tmpfs", "mode", "000", INERT | MOUNT_ATTR_RDONLY);
+    return attach(sandbox, sandbox->mask_fd < 0 ? -1 : fcntl(sandbox->mask_fd, F_DUPFD_CLOEXEC, 0), path);
 }
 
 static int seal(struct sandbox *sandbox, const char *path)
@@ -163,15 +175,15 @@ static int take_step(struct sandbox *sandbox, const struct mount_step *step)
     case MOUNT_MASK_FILE:
         return attach(sandbox, copy_tree("/dev/null", INERT | MOUNT_ATTR_RDONLY), path);
     case MOUNT_MASK_DIRECTORY:
-        return attach(sandbox, new_file_system("tmpfs", "mode", "000", INERT | MOUNT_ATTR_RDONLY), path);
+        return mask_directory(sandbox, path);
     case MOUNT_SKELETON:
         return attach(sandbox, new_file_system("tmpfs", "mode", "755", INERT), path);
     case MOUNT_SEAL:
         return seal(sandbox, path);
     case MOUNT_PRIVATE:
-        return attach(sandbox,
-                      new_file_system("tmpfs", "mode", step->node->rule->kind == RULE_SCRATCH ? "700" : "1777", INERT),
-                      path);
+        return attach(sandbox, new_file_system("tmpfs", "mode", "700", INERT), path);
+    case MOUNT_SHARED_MEMORY:
+        return attach(sandbox, new_file_system("tmpfs", "mode", "1777", INERT), path);
     case MOUNT_PROC:
         return mount_proc(sandbox, path);
     case MOUNT_TERMINALS:
@@ -198,16 +210,31 @@ int view_detach(struct sandbox *sandbox)
     return (int)syscall(SYS_mount, NULL, "/", NULL, RECURSIVE_PRIVATE, NULL);
 }
 
-int view_build(struct sandbox *sandbox)
+int view_begin(struct sandbox *sandbox)
 {
     mode_t callers_umask = umask(022);
 
+    for (size_t i = 0; i < USUAL_MOUNT_COUNT; i++)
+        if (take_step(sandbox, &usual_mounts[i]) < 0)
+            return -1;
+    umask(callers_umask);
+    return 0;
+}
+
+int view_build(struct sandbox *sandbox)
+{
+    bool has_begun = sandbox->root_fd >= 0;
+    mode_t callers_umask = umask(022);
+
     EACH(step, sandbox->plan->mounts) {
+        if (has_begun && mount_is_for_root_or_dev(step))
+            continue;
         if (take_step(sandbox, step) < 0) {
             sandbox->failed_mount = (size_t)(step - sandbox->plan->mounts.items) + 1;
             return -1;
         }
     }
+    fd_close(&sandbox->mask_fd);
     umask(callers_umask);
     return 0;
 }
@@ -241,4 +268,11 @@ int view_reopen_directories(struct sandbox *sandbox)
             return -1;
     }
     return 0;
+}
+
+/* Until now the command has followed the keeper's changes of root and directory. */
+int view_part_from_keeper(struct sandbox *sandbox)
+{
+    (void)sandbox;
+    return unshare(CLONE_FS);
 }

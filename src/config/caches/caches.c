@@ -58,7 +58,7 @@ static bool find_shared(struct builder *builder, const struct shared_path *share
     if (moved && *moved == '/' ? path_join(path, moved, shared->beneath_variable) < 0
                                : !shared->path || !homes->count || path_join(path, homes->items[0], shared->path) < 0)
         return false;
-    return resolve_path(builder->arena, "/", path, out) == 0 && !builder_planted_link(builder, out) &&
+    return builder_try_resolve(builder, "/", path, out) == 0 && !builder_planted_link(builder, out) &&
            !policy_is_too_wide(builder->policy, out->path);
 }
 
@@ -234,7 +234,7 @@ int caches_add(struct builder *builder)
         return 0;
     if (setting == CACHES_SHARED && add_shared(builder) < 0)
         return -1;
-    if (!spelling || resolve_path(builder->arena, "/", spelling, &store) < 0) {
+    if (!spelling || builder_try_resolve(builder, "/", spelling, &store) < 0) {
         if (setting != CACHES_PRIVATE || builder->settings->caches != CACHES_PRIVATE)
             return 0;
         return error_set(builder->err, CORDON_E_CACHES,

@@ -22,6 +22,7 @@ struct directing {
 struct places {
     const char *own, *host;
     const char *inherited; /* In a checkout, the workspace's. */
+    const char *filled;    /* The host's, if it exists. */
 };
 
 struct tool {
@@ -128,7 +129,7 @@ static bool prepare_xdg(struct directing *directing, const struct places *places
     };
 
     link_each(directing, places->inherited, places->own, installed);
-    link_each(directing, places->host, places->own, installed);
+    link_each(directing, places->filled, places->own, installed);
     return true;
 }
 
@@ -136,7 +137,7 @@ static bool prepare_npm(struct directing *directing, const struct places *places
 {
     if (holds(directing, places->inherited, "_cacache"))
         caches_link_npm(directing->policy, places->inherited, places->own);
-    if (holds(directing, places->host, "_cacache"))
+    if (holds(directing, places->filled, "_cacache"))
         caches_link_npm(directing->policy, places->host, places->own);
     if (*value_of(directing, "NPM_CONFIG_CACHE"))
         set(directing, "NPM_CONFIG_CACHE", places->own);
@@ -169,13 +170,13 @@ static bool prepare_cargo(struct directing *directing, const struct places *plac
     static const char *const others[] = { "credentials.toml", "bin", "env", NULL };
     const struct policy *policy = directing->policy;
     bool inherits = has_crates(directing, places->inherited);
-    bool host_has_crates = has_crates(directing, places->host);
+    bool host_has_crates = has_crates(directing, places->filled);
 
     if (!policy->network && host_has_crates && !inherits && !has_crates(directing, places->own))
         return false;
     if (!is_found_by_cargo(policy, places->host))
-        link_each(directing, places->host, places->own, settings);
-    link_each(directing, places->host, places->own, others);
+        link_each(directing, places->filled, places->own, settings);
+    link_each(directing, places->filled, places->own, others);
     if (inherits)
         caches_link_cargo(policy, places->inherited, places->own);
     if (host_has_crates)
@@ -185,7 +186,7 @@ static bool prepare_cargo(struct directing *directing, const struct places *plac
 
 static bool prepare_go_path(struct directing *directing, const struct places *places)
 {
-    link_each(directing, places->host, places->own, (const char *const[]){ "bin", "src", NULL });
+    link_each(directing, places->filled, places->own, (const char *const[]){ "bin", "src", NULL });
     return true;
 }
 
@@ -208,7 +209,7 @@ static bool prepare_go_modules(struct directing *directing, const struct places 
     if (directing->policy->network)
         return true;
     add_go_proxy(directing, &list, places->inherited);
-    add_go_proxy(directing, &list, places->host);
+    add_go_proxy(directing, &list, places->filled);
     if (list.length) {
         text_add(&list, *next ? next : "off");
         set(directing, "GOPROXY", text_string(&list));
@@ -237,7 +238,7 @@ static void add_maven_option(struct directing *directing, const char *variable, 
 /* Maven 3.9 brought both MAVEN_ARGS and further repositories. An older one can only use one at a time. */
 static bool prepare_maven(struct directing *directing, const struct places *places)
 {
-    const char *others[] = { places->inherited, places->host };
+    const char *others[] = { places->inherited, places->filled };
     const char *only = places->own;
     AUTO_TEXT struct text tail = { 0 };
 
@@ -245,7 +246,7 @@ static bool prepare_maven(struct directing *directing, const struct places *plac
         strstr(value_of(directing, "MAVEN_ARGS"), "maven.repo.local="))
         return false;
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        if (!is_maven_word(others[i]) || !caches_can_read(directing->policy, others[i]))
+        if (!*others[i] || !is_maven_word(others[i]) || !caches_can_read(directing->policy, others[i]))
             continue;
         if (!tail.length && !directing->policy->network && access(places->own, F_OK) < 0)
             only = others[i];
@@ -264,7 +265,7 @@ static bool prepare_ccache(struct directing *directing, const struct places *pla
 {
     static const char *const settings[] = { "ccache.conf", NULL };
 
-    link_each(directing, places->host, places->own, settings);
+    link_each(directing, places->filled, places->own, settings);
     link_each(directing, in_config(directing, "ccache"), places->own, settings);
     set(directing, "CCACHE_TEMPDIR", beneath(directing, places->own, "tmp"));
     return true;
@@ -310,16 +311,16 @@ static bool works_already(const struct policy *policy, const char *place)
 }
 
 /* Resolving costs a call for each component, and the home directory is canonical already. */
-static const char *canonical(struct directing *directing, const char *place)
+static struct resolved canonical(struct directing *directing, const char *place)
 {
     const struct policy *policy = directing->policy;
     const char *home = policy->homes.count ? policy->homes.items[0] : "/";
     bool is_in_home = home[1] && path_within(place, home) && !text_equal(place, home);
     struct resolved where;
 
-    if (resolve_path(policy->arena, home, is_in_home ? place + strlen(home) + 1 : place, &where) < 0)
-        return "";
-    return where.path;
+    if (!*place || resolve_path(policy->arena, home, is_in_home ? place + strlen(home) + 1 : place, &where) < 0)
+        return (struct resolved){ .path = "", .type = FILE_ABSENT };
+    return where;
 }
 
 static void direct(struct directing *directing, const struct tool *tool)
@@ -330,9 +331,11 @@ static void direct(struct directing *directing, const struct tool *tool)
     /* A relative one is in the project, or is a word such as GOCACHE's "off". */
     if (*place ? *place != '/' : !tool->usual)
         return;
+    struct resolved host = canonical(directing, place);
     struct places places = {
         .own = beneath(directing, policy->caches.own, tool->own),
-        .host = *place ? canonical(directing, place) : "",
+        .host = host.path,
+        .filled = host.type == FILE_ABSENT ? "" : host.path,
         .inherited = beneath(directing, policy->caches.inherited, tool->own),
     };
     if (directing->failed || (*places.host && works_already(policy, places.host)))

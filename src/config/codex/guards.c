@@ -27,7 +27,7 @@ static int hold_roots_within(struct builder *builder, const char *base, const ch
     const string_list *roots = &builder->settings->codex.yielding_roots;
     struct resolved guarded;
 
-    if (!roots->count || resolve_path(builder->arena, base, text, &guarded) < 0)
+    if (!roots->count || builder_try_resolve(builder, base, text, &guarded) < 0)
         return 0;
     EACH(root, *roots) {
         struct resolved where = { .path = *root, .type = FILE_ABSENT };
@@ -107,7 +107,7 @@ static int find_roots(struct builder *builder, string_list *roots)
         if (setting->level != LEVEL_WRITE || builder_expand(builder->policy, &base, &text, builder->err) < 0)
             continue;
         base = setting->base && text == setting->text ? setting->base : base;
-        if (resolve_path(builder->arena, base, text, &where) == 0 && note_root(builder, roots, &where) < 0)
+        if (builder_try_resolve(builder, base, text, &where) == 0 && note_root(builder, roots, &where) < 0)
             return -1;
     }
     return 0;

@@ -109,7 +109,7 @@ static const char *copy(struct walk *walk, const char *path, bool is_wanted)
     struct resolved where;
     char *content;
 
-    if (resolve_path(builder->arena, "/", path, &where) < 0 || where.type == FILE_ABSENT ||
+    if (builder_try_resolve(builder, "/", path, &where) < 0 || where.type == FILE_ABSENT ||
         policy_decide(builder->policy, where.path).level == LEVEL_HIDE)
         return "";
     if (!(is_wanted || may_copy(builder, &where)) || !load(walk, where.path, &content))
@@ -137,7 +137,7 @@ static int show(struct walk *walk, const char *path)
     char *content;
 
     /* A command could have written what is plantable, and named any file in it. */
-    if (resolve_path(builder->arena, "/", path, &where) < 0 || where.type != FILE_REGULAR ||
+    if (builder_try_resolve(builder, "/", path, &where) < 0 || where.type != FILE_REGULAR ||
         builder_planted_link(builder, &where) || builder_is_plantable(builder, where.path) ||
         policy_users_denial(builder->policy, where.path) || !load(walk, where.path, &content) ||
         strstr(content, "PRIVATE KEY"))

@@ -38,7 +38,7 @@ static const char *users_directory(struct builder *builder)
     if (!home && builder->policy->homes.count)
         home = builder->policy->homes.items[0];
     const char *path = home && *home == '/' ? arena_printf(builder->arena, "%s/.ssh", home) : NULL;
-    return path && resolve_path(builder->arena, "/", path, &where) == 0 ? where.path : NULL;
+    return path && builder_try_resolve(builder, "/", path, &where) == 0 ? where.path : NULL;
 }
 
 /* Under sudo, root's directories would stand in the way of the user's own cordon. */
@@ -73,7 +73,7 @@ static const char *find_store(struct builder *builder)
     const char *path = places_state_file(builder->arena, "ssh-1");
     struct resolved where;
 
-    if (!path || resolve_path(builder->arena, "/", path, &where) < 0 || builder_planted_link(builder, &where) ||
+    if (!path || builder_try_resolve(builder, "/", path, &where) < 0 || builder_planted_link(builder, &where) ||
         !is_ours(&where))
         return NULL;
     struct verdict verdict = policy_decide(builder->policy, where.path);

@@ -1,6 +1,7 @@
 /* The mounts that show a policy. */
 #include "base/path.h"
 #include "support/planning.h"
+#include "support/project.h"
 
 static struct plan with_deputy(struct policy *policy)
 {
@@ -19,7 +20,7 @@ static const char *steps(struct plan plan, const char *top)
         [MOUNT_BIND_READ] = "read",       [MOUNT_BIND_WRITE] = "write",
         [MOUNT_MASK_FILE] = "mask-file",  [MOUNT_MASK_DIRECTORY] = "mask-directory",
         [MOUNT_SKELETON] = "skeleton",    [MOUNT_SEAL] = "seal",
-        [MOUNT_PRIVATE] = "private",      [MOUNT_PROC] = "proc",
+        [MOUNT_PRIVATE] = "private", [MOUNT_SHARED_MEMORY] = "private",      [MOUNT_PROC] = "proc",
         [MOUNT_TERMINALS] = "terminals",  [MOUNT_MAKE_DIRECTORY] = "mkdir",
         [MOUNT_MAKE_FILE] = "touch",      [MOUNT_MAKE_SYMLINK] = "symlink",
         [MOUNT_MAKE_DEV_LINKS] = "links",
@@ -143,4 +144,16 @@ TEST_TIMES(the_mounts_for_a_random_policy_show_exactly_its_levels, 4)
                 ck_abort_msg("%s should be %s under: %s", path, level_at(policy, path), steps(plan, "/"));
         }
     }
+}
+
+TEST(a_session_can_begin_with_the_usual_mounts_unless_the_root_or_dev_differs)
+{
+    enter_project("work", "true");
+    struct plan usual = with_deputy((struct policy *)DEFAULT_POLICY);
+    struct plan strict = with_deputy((struct policy *)MAKE_POLICY(.strict = true));
+    struct plan shown = with_deputy((struct policy *)MAKE_POLICY(RULES({ LEVEL_WRITE, .text = "/dev/shm" })));
+
+    ck_assert(plan_has_usual_mounts(&usual));
+    ck_assert(!plan_has_usual_mounts(&strict));
+    ck_assert(!plan_has_usual_mounts(&shown));
 }
