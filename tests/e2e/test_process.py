@@ -1,4 +1,5 @@
 """Arguments, streams, descriptors and identity are as they are outside."""
+import os
 import random
 import socket
 import subprocess
@@ -124,7 +125,7 @@ def test_many_runs_at_once_do_not_disturb_each_other(box):
     assert [finish(child, b"go\n").ok() for child in children] == [f"{n}\n" for n in range(12)]
 
 
-@pytest.mark.parametrize("under", [[], ["taskset", "-c", str(min(os.sched_getaffinity(0)))]], ids=["free", "pinned"])
+@pytest.mark.parametrize("under", [[], ["taskset", "-c", min(os.sched_getaffinity(0))]], ids=["free", "pinned"])
 def test_the_command_may_use_the_callers_processors(box, under):
     show = "grep Cpus_allowed_list /proc/self/status"
     assert box.run(show, under=under).ok() == box.host(show, under=under)
