@@ -3,7 +3,7 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["cordon", "base", "policy", "config", "plan", "supervisor", "backend", "process",
+LAYERS = ["cordon", "base", "policy", "config", "plan", "net", "supervisor", "backend", "process",
           "checkout", "broker", "rpc", "cli", "api"]
 
 

@@ -20,7 +20,7 @@ struct sandbox {
     int ruleset_fd;
     int root_fd;     /* In the keeper: the command's root, where that is not the host's. */
     int mask_fd;     /* While the keeper mounts: the first mask over a directory. */
-    int network_fd;  /* A socket in the network namespace, if the command has made one. */
+    int network_fd;  /* The network namespace, if the command has made one. At first it is a socket there. */
     int listener_fd; /* In the keeper and the command, once the filter is loaded. */
     const void *filter;
     unsigned short filter_length;

@@ -57,6 +57,8 @@ static const struct {
     [CORDON_E_CHECKOUT] = { "checkout-failed", "check the free space and the permissions there, and try again" },
     [CORDON_E_LIMIT] = { "limit-failed", "drop the limit, or " SEE_DOCTOR },
     [CORDON_E_CACHES] = { "caches-failed", "pass --caches off, or run `cordon caches clean`" },
+    [CORDON_E_GATEWAY] = { "gateway-failed", "use --backend landlock, or " SEE_DOCTOR },
+    [CORDON_E_PORT] = { "port-unavailable", "choose another port, or stop the program that has it" },
     [CORDON_E_NO_SESSION] = { "no-session", "see `cordon session list`" },
     [CORDON_E_SESSION_EXISTS] = { "session-exists", "choose another name" },
     [CORDON_E_SESSION] = { "session-failed", "stop the session, and start it again" },

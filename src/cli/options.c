@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/spelling.h"
+#include "config/network.h"
 
 struct option;
 typedef int setter(struct invocation *invocation, const struct option *option, const char *value,
@@ -16,7 +17,7 @@ struct option {
     const char *name;
     const char *value_name; /* NULL for a flag. */
     setter *set;
-    size_t where; /* An offset into the invocation, or a level. */
+    size_t where; /* An offset into the invocation, or a level, or a list of the network. */
     unsigned subcommands;
     const char *help;
 };
@@ -132,7 +133,15 @@ static int set_network(struct invocation *invocation, const struct option *optio
     if (!text_equal(value, "on") && !text_equal(value, "off"))
         return refuse_value(option, value, "on or off", err);
     invocation->settings.network = text_equal(value, "on") ? NETWORK_ON : NETWORK_OFF;
+    invocation->settings.has_network = true;
     return 0;
+}
+
+static int add_to_network(struct invocation *invocation, const struct option *option, const char *value,
+                          struct cordon_error *err)
+{
+    const char *wanted = network_add(invocation->arena, &invocation->settings, (enum network_list)option->where, value);
+    return !wanted ? 0 : *wanted ? refuse_value(option, value, wanted, err) : error_no_memory(err);
 }
 
 static int set_seconds(struct invocation *invocation, const struct option *option, const char *value,
@@ -207,6 +216,10 @@ static const struct option options[] = {
     { "--strict", NULL, set_flag, SETTING(strict), POLICY, "show only system directories and the rules' paths" },
     { "--no-git-root", NULL, set_flag, SETTING(no_git_root), POLICY | FOR_CHECKOUT, "do not widen to the repository" },
     { "--net", "on|off", set_network, 0, POLICY | FOR_SETUP, "the network (default: off, with the sandbox's own loopback)" },
+    { "--allow-host", "HOST[:PORT]", add_to_network, ALLOWED_HOSTS, POLICY, "allow a name, *.suffix, address, range or @set, and no other host" },
+    { "--resolve", "NAME=ADDRESS", add_to_network, PINNED_NAMES, POLICY, "reach NAME at ADDRESS, even a private one" },
+    { "--allow-port", "PORT", add_to_network, ALLOWED_PORTS, POLICY, "allow a port of the host's loopback" },
+    { "--publish", "PORT", add_to_network, PUBLISHED_PORTS, POLICY, "offer a port of the sandbox on the host's loopback" },
     { "--allow-socket", "PATH", add_socket, SETTING(allow_sockets), POLICY, "allow one of the host's Unix sockets" },
     { "--allow-device", "PATH|gpu", add_socket, SETTING(allow_devices), POLICY, "allow a device, or those of the graphics cards" },
     { "--caches", "private|shared|off", set_caches, 0, POLICY, "package and build caches (default: the workspace's own)" },

@@ -1,4 +1,5 @@
 /* cordon plan: the rules, the back end and the losses of a run. It sets a sandbox up, but starts no program in it. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +60,45 @@ static void add_limits(struct text *out, const struct limiter *limiter, const st
     }
 }
 
+static void add_item(struct text *out, const char *label, const char *text, bool is_first)
+{
+    if (label) {
+        text_printf(out, "\n%-12s%s", label, text);
+        return;
+    }
+    text_add(out, is_first ? "" : ",");
+    text_add_json(out, text);
+}
+
+static void add_ports(struct text *out, const char *label, const port_list *ports)
+{
+    EACH(port, *ports)
+        if (label)
+            text_printf(out, "\n%-12s%u", label, *port);
+        else
+            text_printf(out, "%s%u", port == ports->items ? "" : ",", *port);
+}
+
+static void add_hosts(struct text *out, const struct hosts *hosts, bool as_json)
+{
+    char address[ADDRESS_TEXT_BYTES];
+    char pinned[HOST_NAME_BYTES + ADDRESS_TEXT_BYTES];
+
+    text_add(out, as_json ? ",\"allowHosts\":[" : "");
+    EACH(rule, hosts->allowed)
+        add_item(out, as_json ? NULL : "host:", rule->text, rule == hosts->allowed.items);
+    text_add(out, as_json ? "],\"resolve\":[" : "");
+    EACH(pin, hosts->pins) {
+        snprintf(pinned, sizeof pinned, "%s=%s", pin->name, address_format(&pin->address, address));
+        add_item(out, as_json ? NULL : "resolve:", pinned, pin == hosts->pins.items);
+    }
+    text_add(out, as_json ? "],\"allowPorts\":[" : "");
+    add_ports(out, as_json ? NULL : "port:", &hosts->ports);
+    text_add(out, as_json ? "],\"publish\":[" : "");
+    add_ports(out, as_json ? NULL : "publish:", &hosts->published);
+    text_add(out, as_json ? "]" : "");
+}
+
 static void add_json(struct text *out, const struct launch *launch, const struct settings *settings)
 {
     const struct plan *plan = &launch->plan;
@@ -71,6 +111,7 @@ static void add_json(struct text *out, const struct launch *launch, const struct
                 policy->network ? "on" : "off", policy->strict ? "true" : "false", plan->supervised ? "true" : "false",
                 plan->landlock_abi);
     loss_add_json(out, plan->lost);
+    add_hosts(out, &policy->hosts, true);
     text_add(out, ",\"limits\":{");
     add_limits(out, &launch->limiter, &settings->limits, true);
     text_add(out, "},\"notes\":[");
@@ -111,8 +152,11 @@ static void add_text(struct text *out, const struct launch *launch, const struct
 
     text_printf(out, "back end:   %s\nsupervisor: %s\nmode:       %s\nnetwork:    %s\nworkspace:  ",
                 backend_name(plan->backend), plan->supervised ? "on" : "off", mode_name(policy->mode),
-                policy->network ? "on" : "off");
+                policy->network               ? "on"
+                : policy->hosts.allowed.count ? "off, but for the hosts below"
+                                              : "off");
     text_add_visible(out, policy->workspace);
+    add_hosts(out, &policy->hosts, false);
     add_limits(out, &launch->limiter, &settings->limits, false);
     EACH(socket, policy->sockets) {
         text_add(out, "\nsocket:     ");

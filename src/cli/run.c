@@ -22,7 +22,7 @@ struct run {
     struct cordon_error report_failure;
     struct terminal terminal;
     struct launch launch;
-    struct supervisor *supervisor; /* Started at the first trapped call. */
+    struct supervisor *supervisor; /* Started at the first trapped call, or with the gateway. */
     struct outcome outcome;
     size_t warnings_told;
 };
@@ -72,13 +72,21 @@ static int supervise(void *context, struct cordon_error *err)
         .inherited = &launch->inherited,
         .openings = &launch->sandbox.openings,
         .listener_fd = launch->sandbox.listener_fd,
+        .network_fd = launch_network(launch),
         .root_fd = launch->sandbox.root_fd,
         .roster_fd = launch->session.roster_fd,
         .context = run,
         .record = record,
         .ask = run->settings.ask || run->settings.ask_command ? ask : NULL,
     };
-    return supervisor_start(&setup, &run->supervisor, err);
+    return run->supervisor ? 0 : supervisor_start(&setup, &run->supervisor, err);
+}
+
+static int open_gateway(struct run *run, struct cordon_error *err)
+{
+    if (!run->launch.plan.opens_gateway)
+        return 0;
+    return supervise(run, err) < 0 ? -1 : supervisor_open_gateway(run->supervisor, err);
 }
 
 /* The command's own terminal sends it SIGWINCH. */
@@ -135,6 +143,8 @@ static void stay_for_jobs(struct run *run)
         supervisor_resume(run->supervisor);
     watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise, .tick = leave_warnings },
                run->terminal.master);
+    if (run->supervisor)
+        supervisor_drain(run->supervisor);
 }
 
 static void conclude(struct run *run, const struct supervisor_findings *findings)
@@ -175,7 +185,7 @@ static int see_through(struct run *run)
     struct outcome *outcome = &run->outcome;
     struct cordon_error err;
 
-    if ((has_terminal && terminal_start_relay(&run->terminal, &err) < 0) ||
+    if (open_gateway(run, &err) < 0 || (has_terminal && terminal_start_relay(&run->terminal, &err) < 0) ||
         report_start(run->report_fd, &run->launch.plan, &err) < 0)
         return fail(run, &err, EXIT_CORDON_FAILED);
     EACH(warning, run->settings.warnings)
@@ -187,6 +197,8 @@ static int see_through(struct run *run)
 
     int result = watch_run(&run->launch, &hooks, outcome, &err);
     terminal_close(&run->terminal);
+    if (result == 0 && run->supervisor && !outcome->lingers && !outcome->signal && !outcome->timed_out)
+        supervisor_drain(run->supervisor);
     const struct supervisor_findings *findings = run->supervisor ? supervisor_finish(run->supervisor) : &nothing;
     if (result < 0) {
         *outcome = (struct outcome){ .code = fail(run, &err, EXIT_KILLED), .signal = SIGKILL };

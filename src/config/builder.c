@@ -76,6 +76,25 @@ static int find_plantable(struct builder *builder)
     return policy_is_too_wide(policy, policy->cwd) ? 0 : builder_remember(builder, &builder->plantable, policy->cwd);
 }
 
+static int find_hosts(struct builder *builder)
+{
+    const struct settings *settings = builder->settings;
+    struct policy *policy = builder->policy;
+
+    if (policy->network)
+        return 0;
+    policy->hosts = settings_share(settings).hosts;
+    if (!policy->hosts.allowed.count && !policy->hosts.pins.count && !settings->ask && !settings->ask_command &&
+        !settings->may_be_granted_hosts)
+        return 0;
+    policy->upstreams = arena_alloc(builder->arena, sizeof *policy->upstreams);
+    if (!policy->upstreams ||
+        upstreams_read(builder->arena, settings->inherited_env ? settings->inherited_env : environ, policy->upstreams) <
+            0)
+        return error_no_memory(builder->err);
+    return 0;
+}
+
 static struct policy *full_access_policy(struct arena *arena, const char *file)
 {
     const char *name = mode_name(MODE_FULL_ACCESS);
@@ -112,7 +131,7 @@ int builder_start(struct builder *builder)
     policy->is_on_overlay = settings->is_on_overlay;
     policy->strict = settings->strict && !full_access;
     policy->network = full_access || settings->network == NETWORK_ON;
-    return find_homes(builder) < 0 ? -1 : find_plantable(builder);
+    return find_hosts(builder) < 0 || find_homes(builder) < 0 ? -1 : find_plantable(builder);
 }
 
 int builder_expand(const struct policy *policy, const char **base, const char **text, struct cordon_error *err)

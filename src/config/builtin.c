@@ -118,7 +118,8 @@ static int add_strict_system(struct builder *builder)
         if (add_if_present(builder, "/etc", system_secrets[i], secret_rule) < 0)
             return -1;
     /* It is often a link into /run. */
-    return is_shown && builder->policy->network ? add_if_present(builder, "/etc", "resolv.conf", system_rule) : 0;
+    return is_shown && policy_is_online(builder->policy) ? add_if_present(builder, "/etc", "resolv.conf", system_rule)
+                                                         : 0;
 }
 
 int builtin_add_system(struct builder *builder)

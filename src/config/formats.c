@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "config/keys.h"
 #include "config/locate.h"
+#include "config/network.h"
 
 #define AT(name) .where = offsetof(struct settings, name)
 #define RULES(level, rule_traits) key_read_rules, .where = (level), .traits = (rule_traits)
@@ -86,6 +87,10 @@ static const struct key cordon_keys[] = {
     { "strict", key_read_flag, AT(strict), .narrows = keeps_limits },
     { "includeGitRoot", key_read_opposite_flag, AT(no_git_root), .narrows = keeps_limits },
     { "network", key_read_network, .narrows = keeps_limits },
+    { "allowHosts", key_read_network_list, .where = ALLOWED_HOSTS },
+    { "resolve", key_read_network_list, .where = PINNED_NAMES },
+    { "allowPorts", key_read_network_list, .where = ALLOWED_PORTS },
+    { "publish", key_read_network_list, .where = PUBLISHED_PORTS },
     { "allowSockets", key_read_sockets, .narrows = NULL },
     { "allowDevices", key_read_devices, .narrows = NULL },
     { "caches", key_read_caches, .narrows = turns_caches_off },

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "config/network.h"
 #include "config/places.h"
 
 enum { MAX_WARNINGS = 10, MAX_UNTRUSTED_WALKS = 200 };
@@ -134,7 +135,57 @@ int key_read_network(struct reading *reading, struct settings *settings)
 
     if (!name || !(text_equal(name, "on") || text_equal(name, "off")))
         return refuse(reading, "\"on\" or \"off\"");
-    settings->network = text_equal(name, "on") ? NETWORK_ON : NETWORK_OFF;
+    network_switch(settings, text_equal(name, "on") ? NETWORK_ON : NETWORK_OFF);
+    return 0;
+}
+
+static int add_to_network(const struct reading *reading, struct settings *settings, const char *text)
+{
+    const char *name = reading->key->name;
+    const char *wanted = network_add(reading->arena, settings, (enum network_list)reading->key->where, text);
+
+    if (wanted && !*wanted)
+        return error_no_memory(reading->err);
+    return wanted ? error_set(reading->err, CORDON_E_CONFIG, "%s:%d: \"%s\" cannot have \"%s\"; give %s",
+                              reading->document->path, keys_line_of(reading, name), name, text, wanted)
+                  : 0;
+}
+
+static int read_pins(const struct reading *reading, struct settings *settings)
+{
+    const char *name;
+    json_t *value;
+
+    json_object_foreach(reading->value, name, value) {
+        if (!value_string(value))
+            return refuse(reading, "{\"NAME\": \"ADDRESS\"}, or a list of \"NAME=ADDRESS\"");
+        if (add_to_network(reading, settings, arena_printf(reading->arena, "%s=%s", name, value_string(value))) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int key_read_network_list(struct reading *reading, struct settings *settings)
+{
+    bool takes_ports = reading->key->where == ALLOWED_PORTS || reading->key->where == PUBLISHED_PORTS;
+    const char *wanted = takes_ports ? "a list of ports, such as [5432]" : "a list of strings";
+    size_t index;
+    json_t *item;
+
+    if (reading->key->where == PINNED_NAMES && json_is_object(reading->value))
+        return read_pins(reading, settings);
+    if (!json_is_array(reading->value))
+        return refuse(reading, wanted);
+    json_array_foreach(reading->value, index, item)
+    {
+        if (!value_string(item) && !(takes_ports && json_is_integer(item)))
+            return refuse(reading, wanted);
+        const char *text = value_string(item)
+                               ? arena_strdup(reading->arena, value_string(item))
+                               : arena_printf(reading->arena, "%lld", (long long)json_integer_value(item));
+        if (add_to_network(reading, settings, text) < 0)
+            return -1;
+    }
     return 0;
 }
 

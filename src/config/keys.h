@@ -56,6 +56,7 @@ int key_read_backend(struct reading *reading, struct settings *settings);
 int key_read_approval_mode(struct reading *reading, struct settings *settings);
 int key_read_isolation(struct reading *reading, struct settings *settings);
 int key_read_network(struct reading *reading, struct settings *settings);
+int key_read_network_list(struct reading *reading, struct settings *settings);
 int key_read_flag(struct reading *reading, struct settings *settings);
 int key_read_opposite_flag(struct reading *reading, struct settings *settings);
 int key_read_rules(struct reading *reading, struct settings *settings);

@@ -9,6 +9,7 @@
 #include "base/store.h"
 #include "config/access/access.h"
 #include "config/keys.h"
+#include "config/network.h"
 #include "config/places.h"
 #include "config/trust.h"
 
@@ -254,6 +255,7 @@ static void clear_shared_fields(struct settings *settings)
     settings->mode = MODE_WORKSPACE_WRITE;
     settings->backend = BACKEND_AUTO;
     settings->network = NETWORK_DEFAULT;
+    settings->hosts = (struct hosts){ 0 };
     settings->timeout_ms = 0;
     settings->strict = settings->no_git_root = settings->clear_env = settings->best_effort = settings->require = false;
     settings->env = settings->unset_env = settings->guarded = (string_list){ 0 };
@@ -269,7 +271,8 @@ static int apply_options(struct loader *loader, const struct settings *options)
 
     settings->mode = options->has_mode ? options->mode : settings->mode;
     settings->backend = options->has_backend ? options->backend : settings->backend;
-    settings->network = options->network ? options->network : settings->network;
+    if (network_apply_options(loader->arena, settings, options) < 0)
+        return error_no_memory(loader->err);
     settings->timeout_ms = options->timeout_ms ? options->timeout_ms : settings->timeout_ms;
     settings->caches = options->caches ? options->caches : settings->caches;
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)

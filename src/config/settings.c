@@ -131,6 +131,10 @@ struct settings settings_share(const struct settings *settings)
     copy.rules.capacity = copy.rules.count;
     copy.allow_sockets.capacity = copy.allow_sockets.count;
     copy.allow_devices.capacity = copy.allow_devices.count;
+    copy.hosts.allowed.capacity = copy.hosts.allowed.count;
+    copy.hosts.pins.capacity = copy.hosts.pins.count;
+    copy.hosts.ports.capacity = copy.hosts.ports.count;
+    copy.hosts.published.capacity = copy.hosts.published.count;
     copy.files.capacity = copy.files.count;
     return copy;
 }

@@ -90,6 +90,8 @@ struct settings {
         bool is_present, is_read_only, is_off;
     } block; /* The "sandbox" of Pi's settings, whether it is enabled or not. */
     enum network_setting network;
+    struct hosts hosts;
+    bool may_be_granted_hosts; /* Somebody other than --ask can allow one, so denials must name them. */
     rule_settings allow_sockets, allow_devices; /* With no level. */
     enum caches_setting caches;
     const char *agent;        /* The name of one that is confined whole. */
@@ -141,7 +143,7 @@ struct settings {
     bool errors_to_report;
 
     /* Only options set these. */
-    bool has_mode, has_backend;
+    bool has_mode, has_backend, has_network;
     const char *config_path;
     bool no_config;
 

@@ -38,6 +38,11 @@ static const struct {
                              "a delegated cgroup v2, or namespaces" },
     [LOSS_FIRM_LIMITS] = { "firm-limits", "the command can raise its limits",
                            "a confined mode, with nothing in /sys/fs/cgroup writable" },
+    [LOSS_TRANSPARENT_NETWORK] = { "transparent-network",
+                                   "a program that ignores proxy variables may not reach the allowed hosts",
+                                   "namespaces, and the supervisor with pidfd_getfd" },
+    [LOSS_UNPUBLISHED_PORTS] = { "unpublished-ports", "the host can reach every port of the sandbox, published or not",
+                                 "namespaces" },
 };
 
 const char *loss_name(enum loss loss)

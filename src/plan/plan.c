@@ -65,7 +65,10 @@ static int audit_full_access(const struct audit *audit)
                               setting_name(audit, "--strict", "strict", settings->set_by.strict), why);
     if (settings->network == NETWORK_OFF && !settings->waived.network)
         return cannot_enforce(audit, LOSS_USER_RULES,
-                              setting_name(audit, "--net off", "network", settings->set_by.network), why);
+                              settings->hosts.allowed.count
+                                  ? setting_name(audit, "--allow-host", "allowHosts", settings->set_by.network)
+                                  : setting_name(audit, "--net off", "network", settings->set_by.network),
+                              why);
     return 0;
 }
 
@@ -170,6 +173,40 @@ static int audit_options(const struct audit *audit)
                                               : 0;
 }
 
+static int audit_upstream(const struct audit *audit, const struct upstream *upstream)
+{
+    if (upstream->kind != UPSTREAM_UNUSABLE)
+        return 0;
+    return error_set(audit->err, CORDON_E_GATEWAY,
+                     "%s names a proxy that cordon cannot use; give it http://HOST:PORT or socks5://HOST:PORT, "
+                     "perhaps with USER:PASSWORD@, or unset it",
+                     upstream->variable);
+}
+
+static int audit_hosts(const struct audit *audit)
+{
+    const struct plan *plan = audit->plan;
+    const struct policy *policy = plan->policy;
+    const struct hosts *hosts = &policy->hosts;
+    const char *option = hosts->allowed.count     ? "--allow-host"
+                         : hosts->ports.count     ? "--allow-port"
+                         : hosts->published.count ? "--publish"
+                                                  : NULL;
+
+    if (hosts->allowed.count &&
+        (audit_upstream(audit, &policy->upstreams->http) < 0 || audit_upstream(audit, &policy->upstreams->https) < 0))
+        return -1;
+    EACH(port, hosts->published)
+        if (port_list_has(&hosts->ports, *port))
+            return error_set(audit->err, CORDON_E_USAGE,
+                             "port %u is both allowed and published, so it would lead to itself; drop one", *port);
+    if (!option || plan->redirects || plan->network == NETWORK_NAMESPACE)
+        return 0;
+    return cannot_enforce(audit, LOSS_USER_RULES, option,
+                          "without namespaces it needs the supervisor, and Landlock ABI 4 or pidfd_getfd; "
+                          "see `cordon doctor`");
+}
+
 static int choose_backend(const struct settings *settings, const struct host *host, struct plan *plan,
                           struct cordon_error *err)
 {
@@ -272,7 +309,10 @@ static int plan_confinement(const struct audit *audit)
         return -1;
     choose_mechanisms(settings, plan);
     name_mechanism_losses(plan);
-    if (audit_options(audit) < 0 || audit_tree(audit, plan->policy->root) < 0 || audit_patterns(audit) < 0)
+    if (plan_gateway(plan, settings) < 0)
+        return error_no_memory(audit->err);
+    if (audit_hosts(audit) < 0 || audit_options(audit) < 0 || audit_tree(audit, plan->policy->root) < 0 ||
+        audit_patterns(audit) < 0)
         return -1;
     if (plan->backend == BACKEND_NAMESPACES && plan_mounts(plan) < 0)
         return error_no_memory(audit->err);

@@ -27,6 +27,7 @@ struct host {
     bool fetches_fds; /* pidfd_getfd() works. */
     bool is_nested;   /* Another supervisor has the listener. */
     bool is_root;
+    pid_t pid; /* cordon's own. */
     bool inherits_read_only_file;
     bool has_siblings;      /* Other commands of the session, or their jobs, are running. */
     bool pids_have_wrapped; /* Since one of them started. */
@@ -101,6 +102,10 @@ struct plan {
     bool deputy_reads;   /* The same for reading, so every open is trapped. */
     bool deputy_sockets; /* The kernel cannot judge a socket's address, so the deputy makes those calls. */
     bool deputy_signals; /* Landlock keeps a session's commands apart, so the deputy signals between them. */
+    bool redirects;      /* The deputy connects a socket to the gateway in place of an allowed host. */
+    bool names_hosts;    /* It has the gateway answer lookups, so that a denial can name the host. */
+    bool opens_gateway;  /* Before the command starts, rather than when it is first needed. */
+    struct target proxy; /* Where the command is told to find the gateway. Its port is 0 if it is not told. */
     bool watch_reads;
     bool scratch_on_host;
 
@@ -118,8 +123,9 @@ extern const struct mount_step usual_mounts[USUAL_MOUNT_COUNT];
 bool plan_has_usual_mounts(const struct plan *plan);
 bool mount_is_for_root_or_dev(const struct mount_step *step);
 
-/* For the parts of src/plan. The first two fail only when memory runs out. */
+/* For the parts of src/plan. The first three fail only when memory runs out. */
 int plan_mounts(struct plan *plan);
+int plan_gateway(struct plan *plan, const struct settings *settings);
 int plan_landlock(struct plan *plan, bool expects_grants);
 bool plan_hides_with_landlock(const struct plan *plan, const struct node *node);
 bool plan_has_writable_ancestor(const struct plan *plan, const struct node *node);

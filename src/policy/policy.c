@@ -422,3 +422,8 @@ const char *mode_name(enum mode mode)
 {
     return mode == MODE_FULL_ACCESS ? "danger-full-access" : mode == MODE_READ_ONLY ? "read-only" : "workspace-write";
 }
+
+bool policy_is_online(const struct policy *policy)
+{
+    return policy->network || policy->hosts.allowed.count;
+}

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/dir.h"
 #include "policy/caches.h"
+#include "policy/upstream.h"
 
 enum level { LEVEL_HIDE, LEVEL_READ, LEVEL_WRITE };
 enum mode { MODE_WORKSPACE_WRITE, MODE_READ_ONLY, MODE_FULL_ACCESS };
@@ -85,7 +86,12 @@ struct policy {
     struct arena *arena;
     enum mode mode;
     bool strict;
-    bool network;
+    bool network;                /* The host's, whole. */
+    struct hosts hosts;          /* Empty with that. */
+    struct upstreams *upstreams; /* NULL unless hosts are allowed or pinned, or may be allowed. */
+    /* How the command is led to those. The plan sets both. */
+    const char *proxy_url;
+    bool looks_up_by_tcp;
     bool is_on_overlay;
     uint64_t data_limit; /* The memory limit, if a resource limit holds it. The launch sets this. */
     const char *workspace;
@@ -132,6 +138,8 @@ const struct node *policy_child(const struct policy *policy, const struct node *
 /* Whether this is "/", a home directory or an ancestor of one. */
 bool policy_is_too_wide(const struct policy *policy, const char *path);
 bool policy_exempts(const struct policy *policy, const struct rule *rule, const char *path);
+/* Whether packages can be fetched, as far as the policy can tell. */
+bool policy_is_online(const struct policy *policy);
 bool policy_allows_socket(const struct policy *policy, const char *path);
 
 bool rule_is_guard(const struct rule *rule);

@@ -251,7 +251,7 @@ static void release_command(struct keeper *keeper)
     const struct sandbox *sandbox = orders->sandbox;
 
     if (channel_send(orders->channel, &(struct message){ .type = MESSAGE_READY },
-                     (int[]){ sandbox->listener_fd, sandbox->root_fd }) < 0)
+                     (int[]){ sandbox->root_fd, sandbox->network_fd, sandbox->listener_fd }) < 0)
         fail(keeper, &starting, errno);
     if (orders->wait_before_exec)
         await_cordon(keeper);

@@ -110,7 +110,7 @@ static int explain_failure(struct launch *launch, const struct message *message,
 static int await_ready(struct launch *launch, struct cordon_error *err)
 {
     struct message message;
-    int fds[CHANNEL_MAX_FDS] = { -1, -1 };
+    int fds[CHANNEL_MAX_FDS] = { -1, -1, -1 };
 
     if (!channel_receive(launch->channel, &message, fds))
         return error_set(err, CORDON_E_SPAWN,
@@ -118,8 +118,9 @@ static int await_ready(struct launch *launch, struct cordon_error *err)
                          "run `cordon doctor` to see what this host allows");
     if (message.type != MESSAGE_READY)
         return explain_failure(launch, &message, err);
-    launch->sandbox.listener_fd = fds[0];
-    launch->sandbox.root_fd = fds[1];
+    launch->sandbox.root_fd = fds[0];
+    launch->sandbox.network_fd = fds[1];
+    launch->sandbox.listener_fd = fds[2];
     return 0;
 }
 
@@ -146,6 +147,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     sandbox->shared = launch->session.namespaces[SHARED_USERS] >= 0 ? launch->session.namespaces : NULL;
     const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(sandbox);
     launch->orders.backend = backend;
+    launch->orders.wait_before_exec =
+        request->report_fd >= 0 || request->terminal_fd >= 0 || (request->command && plan->opens_gateway);
     if (plan->supervised && check_descriptors(launch, err) < 0)
         return -1;
     if (limiter_prepare(&launch->limiter, request->settings, &launch->plan, err) < 0)
@@ -304,7 +307,6 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         .lasting_lifelines = request->waiter_fd ? LIFELINE_CALLER : LIFELINE_WAITER,
         .may_linger = request->settings->may_linger,
         .has_own_group = request->terminal_fd >= 0 || request->settings->session.holder,
-        .wait_before_exec = request->report_fd >= 0 || request->terminal_fd >= 0,
         .terminal_fd = request->terminal_fd,
         .report_fd = request->report_fd,
         .last_words = last_words,
@@ -335,6 +337,13 @@ void launch_end(struct launch *launch)
     fd_close(&launch->tty_fd);
     fd_close(&launch->orders.lifelines[LIFELINE_PARENT]);
     session_leave(&launch->session);
+}
+
+int launch_network(const struct launch *launch)
+{
+    if (launch->plan.network != NETWORK_NAMESPACE)
+        return -1;
+    return launch->sandbox.network_fd >= 0 ? launch->sandbox.network_fd : launch->session.namespaces[SHARED_NETWORK];
 }
 
 bool launch_may_end_late(const struct launch *launch)

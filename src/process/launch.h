@@ -10,9 +10,9 @@ enum { RELAY_FD_COUNT = 4 };
 struct launch_request {
     const struct settings *settings;
     const struct command *command; /* NULL for a trial that runs nothing. */
-    int report_fd;                 /* -1 for none. With this or the next, the command waits for launch_release(). */
-    int terminal_fd;               /* -1, or the command's own terminal. */
-    const int *relay_fds;          /* NULL, or RELAY_FD_COUNT descriptors (or -1) that the keeper must not hold. */
+    int report_fd; /* -1 for none. With this, the next or a gateway to open, the command waits for launch_release(). */
+    int terminal_fd;      /* -1, or the command's own terminal. */
+    const int *relay_fds; /* NULL, or RELAY_FD_COUNT descriptors (or -1) that the keeper must not hold. */
     const int *waiter_fd; /* NULL, or a link to the process that stands in for this one until the command ends. */
     const char *private_terminal; /* The path of a terminal to keep from the command, or NULL. */
 };
@@ -42,6 +42,8 @@ struct launch {
 int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
                  struct cordon_error *err);
 void launch_release(struct launch *launch);
+/* The command's network namespace, or -1. */
+int launch_network(const struct launch *launch);
 /* Ends whatever is left of the sandbox, and waits for it. */
 void launch_await_keeper(struct launch *launch);
 /* The same, and releases everything else. */

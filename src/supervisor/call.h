@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/kernel.h"
+#include "base/thread.h"
 #include "supervisor/supervisor.h"
 
 /*
@@ -43,7 +44,8 @@ struct supervisor {
     struct policy *policy;
     pthread_mutex_t lock;
     int root_fd, host_root_fd;
-    int own_fds; /* /proc/self/fd */
+    int own_fds;               /* /proc/self/fd */
+    int inside_diagnostics_fd; /* For listeners.c, or -1. */
     mode_t own_umask;
     size_t fd_limit;
     atomic_int errands;
@@ -58,6 +60,8 @@ struct supervisor {
     struct ownership *ownership;
     struct nested *nested;
     struct shortcuts *shortcuts;
+    struct gateway *gateway;
+    struct stand_ins *stand_ins;
 };
 
 struct call {
@@ -103,8 +107,6 @@ bool call_is_waiting(const struct call *call);
 void call_reply(const struct call *call, long result);
 /* Gives the caller a copy of `fd`, closes `fd`, and returns the number that it has there, or -errno. */
 long call_hand_over(const struct call *call, int fd, bool close_on_exec);
-/* Returns 0 or an errno. With `out` the thread is to be joined. */
-int supervisor_spawn(void *(*run)(void *argument), void *argument, pthread_t *out);
 /* Zeroed state that lasts for the run, made on first use. */
 void *supervisor_state(struct supervisor *supervisor, void *pointer_address, size_t size);
 

@@ -6,8 +6,6 @@
 
 #include "policy/grant.h"
 
-enum { DNS_PORT = 53 };
-
 const char *denial_op_name(enum denial_op op)
 {
     return op == DENIED_CONNECT ? "connect" : op == DENIED_WRITE ? "write" : "read";
@@ -37,10 +35,10 @@ void denial_add_subject(struct text *out, const struct denial *denial)
         text_printf(out, strchr(denial->host, ':') ? "[%s]:%d" : "%s:%d", denial->host, denial->port);
     else
         text_add(out, denial->op == DENIED_CONNECT ? "to the network" : "to a path that is not known");
-    if (!denial->program)
+    if (!denial->program && !denial->host)
         return;
     text_add(out, denial->port == DNS_PORT ? " to look up a name (" : " (");
-    text_add_visible(out, denial->program);
+    text_add_visible(out, denial->program ? denial->program : "through the proxy");
     if (denial->rule && !text_equal(denial->rule_name, "default")) {
         text_add(out, "; ");
         text_add_visible(out, denial->rule_name);
@@ -60,6 +58,22 @@ static bool is_device(const struct denial *denial)
            (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode));
 }
 
+static void add_network_advice(struct text *out, const char *grant)
+{
+    struct target target;
+
+    text_add(out, "allow it with ");
+    if (!grant || !target_parse(grant, strlen(grant), 0, &target)) {
+        text_add(out, "--net on");
+    } else if (target_is_loopback(&target)) {
+        text_printf(out, "--allow-port %u", target.port);
+    } else {
+        text_add(out, "--allow-host ");
+        text_add_shell_word(out, grant);
+        text_add(out, ", or every host with --net on");
+    }
+}
+
 void denial_add_advice(struct text *out, const struct denial *denial)
 {
     if (is_device(denial)) {
@@ -70,7 +84,7 @@ void denial_add_advice(struct text *out, const struct denial *denial)
     } else if (denial->op != DENIED_CONNECT) {
         text_add(out, "run it in the next command");
     } else if (!denial->path) {
-        text_add(out, "allow it with --net on");
+        add_network_advice(out, denial->grant);
     } else if (denial->grant) {
         text_add(out, "allow it with --allow-socket ");
         text_add_shell_word(out, denial->grant);

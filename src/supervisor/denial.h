@@ -12,7 +12,7 @@ struct denial {
     const char *call;
     const char *program; /* NULL, like `call`, if the denial was not seen in a system call. */
     const char *path;    /* A file, or a Unix socket; an abstract one starts with '@'. */
-    const char *host;    /* An address, with `port`. */
+    const char *host;    /* A name or an address, with `port`. */
     int port;
     const char *rule_name;
     const struct rule *rule; /* NULL where no rule about paths decided. */

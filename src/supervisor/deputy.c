@@ -161,7 +161,7 @@ static long await_errand(struct errand *errand)
     pthread_t blocked;
     int reason = 0;
 
-    if (supervisor_spawn(block_in_call, errand, &blocked) != 0)
+    if (thread_spawn(block_in_call, errand, &blocked) != 0)
         return -ENOMEM;
     for (;;) {
         struct timespec until;
@@ -192,7 +192,7 @@ static void *run_errand(void *argument)
 static long spawn_errand(void *errand)
 {
     sigaction(SIGRTMAX, &(struct sigaction){ .sa_handler = on_wake_up }, NULL);
-    return supervisor_spawn(run_errand, errand, NULL) == 0 ? 0 : -ENOMEM;
+    return thread_spawn(run_errand, errand, NULL) == 0 ? 0 : -ENOMEM;
 }
 
 long errand_start(struct errand **errand)

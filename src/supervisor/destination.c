@@ -1,5 +1,4 @@
 /* The verdict on an address that the command connects or sends to. */
-#include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/netlink.h>
 #include <stddef.h>
@@ -14,7 +13,7 @@
 #include "supervisor/sockets.h"
 #include "supervisor/witness.h"
 
-enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path), SHORTEST_IPV6_BYTES = 24, DOCKER_RESOLVER = 0x7f00000b };
+enum { NAME_OFFSET = offsetof(struct sockaddr_un, sun_path) };
 
 void destination_release(struct destination *destination)
 {
@@ -147,87 +146,6 @@ static long judge_abstract(struct call *call, const struct socket_file *socket, 
     return witness_denial(call, denial, false, has_own_names ? 0 : kernel_knows ? REPLY_CONTINUE : -EPERM);
 }
 
-/* An unspecified address means the local host. */
-static bool read_endpoint(const struct destination *destination, struct endpoint *out)
-{
-    struct sockaddr_in6 six;
-    struct sockaddr_in four;
-
-    memcpy(&six, &destination->storage, sizeof six);
-    memcpy(&four, &destination->storage, sizeof four);
-    out->port = ntohs(four.sin_port);
-    out->address = six.sin6_family == AF_INET6 ? six.sin6_addr : listeners_map_ipv4(four.sin_addr.s_addr);
-    if (IN6_IS_ADDR_UNSPECIFIED(&out->address))
-        out->address = in6addr_loopback;
-    if (IN6_IS_ADDR_V4MAPPED(&out->address) && !out->address.s6_addr32[3])
-        out->address = listeners_map_ipv4(htonl(INADDR_LOOPBACK));
-    return destination->length >= (six.sin6_family == AF_INET6 ? SHORTEST_IPV6_BYTES : sizeof four);
-}
-
-/* So that the kernel goes where was checked: it would read an unspecified address as the socket's own. */
-static void write_endpoint(struct destination *destination, const struct endpoint *endpoint)
-{
-    if (destination->any.sa_family == AF_INET6)
-        memcpy(destination->text + offsetof(struct sockaddr_in6, sin6_addr), &endpoint->address,
-               sizeof endpoint->address);
-    else
-        memcpy(destination->text + offsetof(struct sockaddr_in, sin_addr), &endpoint->address.s6_addr32[3],
-               sizeof(uint32_t));
-}
-
-static long deny_endpoint(struct call *call, const struct endpoint *endpoint, long refusal)
-{
-    bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&endpoint->address);
-    AUTO_TEXT struct text grant = { 0 };
-    char host[INET6_ADDRSTRLEN];
-
-    inet_ntop(is_ipv4 ? AF_INET : AF_INET6, &endpoint->address.s6_addr32[is_ipv4 ? 3 : 0], host, sizeof host);
-    text_printf(&grant, is_ipv4 ? "%s:%u" : "[%s]:%u", host, endpoint->port);
-    struct denial denial = {
-        .op = DENIED_CONNECT, .host = host, .port = endpoint->port, .rule_name = "network off", .grant = grant.bytes
-    };
-    return witness_denial(call, denial, false, refusal);
-}
-
-static long judge_inet(struct call *call, const struct socket_file *socket, struct destination *destination)
-{
-    struct supervisor *supervisor = call->supervisor;
-    struct endpoint endpoint = { .is_tcp = socket->type == SOCK_STREAM };
-    bool is_connect = call->shape->number == SYS_connect;
-    bool is_isolated = supervisor->plan->network == NETWORK_NAMESPACE; /* The kernel then has the last word. */
-    int family = destination->any.sa_family;
-
-    destination->needs_deputy = !is_isolated;
-    /* AF_UNSPEC disconnects, but a send takes it for AF_INET. */
-    if (family == AF_UNSPEC && is_connect)
-        return 0;
-    if (family != AF_INET && family != AF_INET6 && (family != AF_UNSPEC || socket->domain != AF_INET))
-        return is_isolated ? 0 : -EAFNOSUPPORT;
-    if (!read_endpoint(destination, &endpoint))
-        return is_isolated ? 0 : -EINVAL;
-    write_endpoint(destination, &endpoint);
-
-    bool is_loopback = IN6_IS_ADDR_V4MAPPED(&endpoint.address) ? endpoint.address.s6_addr[12] == IN_LOOPBACKNET
-                                                               : IN6_IS_ADDR_LOOPBACK(&endpoint.address);
-    /* Port 0 reaches nobody: getaddrinfo() uses it to ask for a route. */
-    if (!is_loopback)
-        return endpoint.port ? deny_endpoint(call, &endpoint, is_isolated ? 0 : -ENETUNREACH)
-               : is_isolated ? 0
-                             : -ENETUNREACH;
-    if ((is_isolated && !is_connect) || !endpoint.port)
-        return 0;
-
-    unsigned listeners = listeners_at(supervisor, 0, &endpoint);
-    if (is_isolated)
-        return listeners && !listeners_at(supervisor, (pid_t)call->notice.pid, &endpoint)
-                   ? deny_endpoint(call, &endpoint, 0)
-                   : 0;
-    /* Docker redirects its resolver's address, whoever listens there. */
-    if (listeners & LISTENER_HOST || endpoint.address.s6_addr32[3] == htonl(DOCKER_RESOLVER))
-        return deny_endpoint(call, &endpoint, -ECONNREFUSED);
-    return listeners ? 0 : -ECONNREFUSED;
-}
-
 /* With an address, netlink goes by the sender's privileges alone, and the deputy owns the sandbox's namespaces. */
 static long judge_netlink(struct call *call, struct destination *destination)
 {
@@ -246,7 +164,7 @@ long destination_judge(struct call *call, const struct socket_file *socket, stru
     if (socket->domain == AF_NETLINK)
         return judge_netlink(call, destination);
     if (socket->domain == AF_INET || socket->domain == AF_INET6)
-        return call->supervisor->plan->network == NETWORK_HOST ? 0 : judge_inet(call, socket, destination);
+        return call->supervisor->plan->network == NETWORK_HOST ? 0 : internet_judge(call, socket, destination);
     if (socket->domain != AF_UNIX || !is_unix(destination))
         return 0;
     return destination_path(destination) ? judge_file(call, socket, destination)

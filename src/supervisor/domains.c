@@ -129,7 +129,7 @@ static void sweep(struct domains *domains)
 static long spawn_domain(void *argument)
 {
     struct domain *domain = argument;
-    return -supervisor_spawn(serve_domain, domain, &domain->thread);
+    return -thread_spawn(serve_domain, domain, &domain->thread);
 }
 
 static long restrict_thread(void *ruleset_fd)

@@ -12,11 +12,12 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "net/inside.h"
 #include "supervisor/ownership.h"
 
 enum { MAX_IN_ONE_PIECE = 24 };
 
-struct in6_addr listeners_map_ipv4(uint32_t address)
+static struct in6_addr map_ipv4(uint32_t address)
 {
     return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), address } };
 }
@@ -30,7 +31,7 @@ static unsigned owner_of(struct supervisor *supervisor, ino_t inode)
 /* Every socket that could answer counts, since with SO_REUSEPORT the kernel picks one. */
 static bool could_answer(const struct endpoint *endpoint, int family, const uint32_t words[4])
 {
-    struct in6_addr bound = listeners_map_ipv4(words[0]);
+    struct in6_addr bound = map_ipv4(words[0]);
 
     if (family == AF_INET6)
         memcpy(&bound, words, sizeof bound);
@@ -117,19 +118,32 @@ static unsigned read_table(struct supervisor *supervisor, pid_t pid, int family,
 }
 
 /* The tables in /proc take milliseconds to read, so they are the second choice. */
-unsigned listeners_at(struct supervisor *supervisor, pid_t pid, const struct endpoint *endpoint)
+static unsigned find(struct supervisor *supervisor, int *netlink, pid_t pid, const struct endpoint *endpoint)
 {
     static const int families[] = { AF_INET, AF_INET6 };
-    AUTO_CLOSE int netlink = pid ? -1 : socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
     unsigned found = 0;
 
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        if (netlink >= 0 && ask_kernel(supervisor, netlink, families[i], endpoint, &found))
+        if (*netlink >= 0 && ask_kernel(supervisor, *netlink, families[i], endpoint, &found))
             continue;
-        fd_close(&netlink);
+        fd_close(netlink);
         found |= read_table(supervisor, pid, families[i], endpoint);
     }
     return found;
+}
+
+unsigned listeners_at(struct supervisor *supervisor, pid_t pid, const struct endpoint *endpoint)
+{
+    AUTO_CLOSE int netlink = pid ? -1 : socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+    return find(supervisor, &netlink, pid, endpoint);
+}
+
+unsigned listeners_inside(struct supervisor *supervisor, pid_t pid, const struct endpoint *endpoint)
+{
+    if (supervisor->inside_diagnostics_fd < 0)
+        supervisor->inside_diagnostics_fd =
+            inside_socket(supervisor->setup.network_fd, AF_NETLINK, SOCK_RAW, NETLINK_SOCK_DIAG);
+    return find(supervisor, &supervisor->inside_diagnostics_fd, pid, endpoint);
 }
 
 unsigned listeners_at_abstract(struct supervisor *supervisor, pid_t pid, const char *name, ino_t own)

@@ -16,7 +16,7 @@ struct endpoint {
 
 /* These give a set of LISTENER_ bits. They look in the network namespace of `pid`, or for 0 in cordon's. */
 unsigned listeners_at(struct supervisor *supervisor, pid_t pid, const struct endpoint *endpoint);
+/* The same for the sandbox's own namespace, and faster. */
+unsigned listeners_inside(struct supervisor *supervisor, pid_t pid, const struct endpoint *endpoint);
 /* `name` starts with '@', which also stands for each NUL in it. If `own` is not 0, no other socket counts as own. */
 unsigned listeners_at_abstract(struct supervisor *supervisor, pid_t pid, const char *name, ino_t own);
-
-struct in6_addr listeners_map_ipv4(uint32_t address);

@@ -23,18 +23,18 @@ struct change {
     bool locks_out;    /* It can keep the owner from listing or entering a directory. */
 };
 
-struct target {
+struct object {
     struct place place;
     bool is_open_file; /* The call names a descriptor, and `object` is the caller's own open file. */
     char link[FD_NAME_BYTES];
 };
 
-static void release_target(struct target *target)
+static void release_object(struct object *object)
 {
-    place_release(&target->place);
+    place_release(&object->place);
 }
 
-#define AUTO_TARGET __attribute__((cleanup(release_target)))
+#define AUTO_OBJECT __attribute__((cleanup(release_object)))
 #define TARGET_UNSET                                                                                                   \
     {                                                                                                                  \
         .place = PLACE_UNSET                                                                                           \
@@ -102,15 +102,15 @@ static struct verdict verdict_on_locking(const struct policy *policy, const stru
     return (struct verdict){ LEVEL_READ, node->protected_below };
 }
 
-/* Returns 0 once the target may be changed through its `object`, and otherwise the reply. */
-static long find_target(struct call *call, struct change change, struct target *target)
+/* Returns 0 once the object may be changed through its `object`, and otherwise the reply. */
+static long find_object(struct call *call, struct change change, struct object *object)
 {
-    struct place *place = &target->place;
+    struct place *place = &object->place;
     struct verdict verdict;
     bool names_fd = names_descriptor(call, change);
 
     if (names_fd && take_file_opened_for_writing(call, place)) {
-        target->is_open_file = true;
+        object->is_open_file = true;
         return 0;
     }
     resolve(call, names_fd, place);
@@ -129,8 +129,8 @@ static long find_target(struct call *call, struct change change, struct target *
         }
     }
     int error = place_open_object(place);
-    target->is_open_file = names_fd && !place->on_host && call->supervisor->plan->host.fetches_fds;
-    place_link_to(target->link, place->object);
+    object->is_open_file = names_fd && !place->on_host && call->supervisor->plan->host.fetches_fds;
+    place_link_to(object->link, place->object);
     return -error;
 }
 
@@ -142,18 +142,18 @@ static long apply(struct call *call, struct deed deed)
 
 long handle_chmod(struct call *call)
 {
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     long mode = (long)call_value(call, 0);
     long reply =
-        find_target(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &target);
+        find_object(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &object);
 
     if (reply)
         return reply;
-    if (target.is_open_file)
-        return apply(call, (struct deed){ DEED(fchmod, target.place.object, mode) });
-    return S_ISLNK(target.place.status.st_mode)
+    if (object.is_open_file)
+        return apply(call, (struct deed){ DEED(fchmod, object.place.object, mode) });
+    return S_ISLNK(object.place.status.st_mode)
                ? -EOPNOTSUPP
-               : apply(call, (struct deed){ DEED(fchmodat, AT_FDCWD, (long)target.link, mode) });
+               : apply(call, (struct deed){ DEED(fchmodat, AT_FDCWD, (long)object.link, mode) });
 }
 
 /* In a user namespace of its own, a caller knows its one id by another number. */
@@ -172,33 +172,33 @@ static unsigned id_on_host(const struct call *call, unsigned id, unsigned own, c
 
 long handle_chown(struct call *call)
 {
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     uid_t user = id_on_host(call, (uid_t)call_value(call, 0), geteuid(), "/uid_map");
     gid_t group = id_on_host(call, (gid_t)call_value(call, 1), getegid(), "/gid_map");
     bool owner_may = (user == ~0U || user == geteuid()) && (group == ~0U || group == getegid() || group_member(group));
-    long reply = find_target(call, (struct change){ .needs = owner_may ? NEEDS_OWNER : NEEDS_ROOT }, &target);
+    long reply = find_object(call, (struct change){ .needs = owner_may ? NEEDS_OWNER : NEEDS_ROOT }, &object);
 
     if (reply)
         return reply;
-    if (target.is_open_file)
-        return apply(call, (struct deed){ DEED(fchown, target.place.object, user, group) });
-    return apply(call, (struct deed){ DEED(fchownat, target.place.object, (long)"", user, group, AT_EMPTY_PATH) });
+    if (object.is_open_file)
+        return apply(call, (struct deed){ DEED(fchown, object.place.object, user, group) });
+    return apply(call, (struct deed){ DEED(fchownat, object.place.object, (long)"", user, group, AT_EMPTY_PATH) });
 }
 
 static long set_times(struct call *call, const struct timespec *times)
 {
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     bool is_now = !times || (times[0].tv_nsec == UTIME_NOW && times[1].tv_nsec == UTIME_NOW);
 
     if (times && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
         return 0;
-    long reply = find_target(
-        call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true, false }, &target);
+    long reply = find_object(
+        call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true, false }, &object);
     if (reply)
         return reply;
-    if (target.is_open_file)
-        return apply(call, (struct deed){ DEED(utimensat, target.place.object, 0, (long)times, 0) });
-    return apply(call, (struct deed){ DEED(utimensat, target.place.object, (long)"", (long)times, AT_EMPTY_PATH) });
+    if (object.is_open_file)
+        return apply(call, (struct deed){ DEED(utimensat, object.place.object, 0, (long)times, 0) });
+    return apply(call, (struct deed){ DEED(utimensat, object.place.object, (long)"", (long)times, AT_EMPTY_PATH) });
 }
 
 long handle_utimensat(struct call *call)
@@ -247,7 +247,7 @@ static bool acl_locks_out(const char *name, const unsigned char *value, size_t s
 
 static long change_attribute(struct call *call, long number_by_fd, long number_by_path, const void *value, size_t size)
 {
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     char name[XATTR_NAME_MAX + 1];
     int error = caller_read_string(call, call_value(call, 0), name, sizeof name);
 
@@ -257,12 +257,12 @@ static long change_attribute(struct call *call, long number_by_fd, long number_b
                      : text_starts_with(name, "system.") ? NEEDS_OWNER
                                                          : NEEDS_ROOT;
     long reply =
-        find_target(call, (struct change){ .needs = needs, .locks_out = acl_locks_out(name, value, size) }, &target);
+        find_object(call, (struct change){ .needs = needs, .locks_out = acl_locks_out(name, value, size) }, &object);
     if (reply)
         return reply;
-    long file = target.is_open_file ? target.place.object : (long)target.link;
+    long file = object.is_open_file ? object.place.object : (long)object.link;
     return apply(
-        call, (struct deed){ .number = target.is_open_file ? number_by_fd : number_by_path,
+        call, (struct deed){ .number = object.is_open_file ? number_by_fd : number_by_path,
                              .arguments = { file, (long)name, (long)value, (long)size, (long)call_value(call, 3) } });
 }
 
@@ -282,44 +282,44 @@ long handle_removexattr(struct call *call)
 
 long handle_attribute_ioctl(struct call *call)
 {
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     unsigned request = (unsigned)call_value(call, 0);
     struct fsxattr argument = { 0 };
     /* FS_IOC_SETFLAGS is declared with a long, but takes an int. */
     int error =
         caller_read(call, call_value(call, 1), &argument, request == FS_IOC_SETFLAGS ? sizeof(int) : sizeof argument);
-    long reply = error ? error : find_target(call, (struct change){ .needs = NEEDS_OWNER }, &target);
+    long reply = error ? error : find_object(call, (struct change){ .needs = NEEDS_OWNER }, &object);
 
     if (reply)
         return reply;
     /* A driver could read any meaning into the number. */
-    if (!S_ISREG(target.place.status.st_mode) && !S_ISDIR(target.place.status.st_mode))
+    if (!S_ISREG(object.place.status.st_mode) && !S_ISDIR(object.place.status.st_mode))
         return -ENOTTY;
-    AUTO_CLOSE int reopened = target.is_open_file ? -1 : open(target.link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (!target.is_open_file && reopened < 0)
+    AUTO_CLOSE int reopened = object.is_open_file ? -1 : open(object.link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (!object.is_open_file && reopened < 0)
         return -errno;
-    return apply(call, (struct deed){ DEED(ioctl, target.is_open_file ? target.place.object : reopened, request,
+    return apply(call, (struct deed){ DEED(ioctl, object.is_open_file ? object.place.object : reopened, request,
                                            (long)&argument) });
 }
 
 long handle_truncate(struct call *call)
 {
     const struct supervisor *supervisor = call->supervisor;
-    AUTO_TARGET struct target target = TARGET_UNSET;
+    AUTO_OBJECT struct object object = TARGET_UNSET;
     off_t length = (off_t)call_value(call, 0);
     long reply =
-        length < 0 ? -EINVAL : find_target(call, (struct change){ .needs = NEEDS_WRITE | ONLY_PLAIN_FILE }, &target);
+        length < 0 ? -EINVAL : find_object(call, (struct change){ .needs = NEEDS_WRITE | ONLY_PLAIN_FILE }, &object);
     struct rlimit limit;
 
     if (reply)
         return reply;
     bool kernel_judges = supervisor->plan->landlock_abi >= ABI_TRUNCATE;
     /* A deleted file may have been passed in for reading only, and be in use outside. */
-    if (is_private(&target.place) && policy_decide(supervisor->policy, target.place.path).level < LEVEL_WRITE)
+    if (is_private(&object.place) && policy_decide(supervisor->policy, object.place.path).level < LEVEL_WRITE)
         return kernel_judges ? REPLY_CONTINUE : -EACCES;
-    if (kernel_judges && !target.place.on_host && reach_of_kernel(supervisor, target.place.path, ACCESS_WRITE))
+    if (kernel_judges && !object.place.on_host && reach_of_kernel(supervisor, object.place.path, ACCESS_WRITE))
         return REPLY_CONTINUE;
-    if (length > target.place.status.st_size && prlimit((pid_t)call->notice.pid, RLIMIT_FSIZE, NULL, &limit) == 0 &&
+    if (length > object.place.status.st_size && prlimit((pid_t)call->notice.pid, RLIMIT_FSIZE, NULL, &limit) == 0 &&
         (rlim_t)length > limit.rlim_cur) {
         caller_signal(call, SIGXFSZ);
         return -EFBIG;
@@ -327,8 +327,8 @@ long handle_truncate(struct call *call)
 
     /* It waits for the holder of a lease. */
     AUTO_ERRAND struct errand *errand = errand_new(call);
-    const char *link = errand ? arena_strdup(&errand->arena, target.link) : NULL;
-    if (!link || errand_keep(errand, fd_take(&target.place.object)) < 0)
+    const char *link = errand ? arena_strdup(&errand->arena, object.link) : NULL;
+    if (!link || errand_keep(errand, fd_take(&object.place.object)) < 0)
         return -ENOMEM;
     errand->deed = (struct deed){ DEED(truncate, (long)link, length) };
     return errand_start(&errand);

@@ -25,7 +25,7 @@ struct recent {
 };
 
 enum shared { SHARED_SOCKETS, SHARED_FILES, SHARED_COUNT };
-_Static_assert(SHARED_COUNT * sizeof(struct recent) <= ROSTER_SHARED_BYTES, "the roster has no room");
+_Static_assert(SHARED_COUNT * sizeof(struct recent) <= ROSTER_OWNERSHIP_BYTES, "the roster has no room");
 
 struct abstract_name {
     struct sockaddr_un address;

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/text.h"
+#include "net/stand_ins.h"
 
 /* The bytes that are locked. Each keeper has the one at FIRST_KEEPER and its number. */
 enum { SHARED_MEMORY, COMMAND_IS_RUNNING, FIRST_KEEPER };
@@ -109,6 +110,13 @@ void *roster_map(int fd)
 {
     void *memory = mmap(NULL, ROSTER_SHARED_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     return memory == MAP_FAILED ? NULL : memory;
+}
+
+struct stand_ins *roster_map_stand_ins(int fd)
+{
+    _Static_assert(ROSTER_OWNERSHIP_BYTES + sizeof(struct stand_ins) <= ROSTER_SHARED_BYTES, "the roster has no room");
+    char *memory = roster_map(fd);
+    return memory ? (void *)(memory + ROSTER_OWNERSHIP_BYTES) : NULL;
 }
 
 bool roster_lock(int fd)

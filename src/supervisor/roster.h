@@ -29,9 +29,11 @@ int64_t roster_idle_since_ms(int fd);
 void roster_leave_warning(int fd, const struct risky_config *risky);
 void roster_take_warnings(int fd, struct arena *arena, risky_configs *out);
 
-enum { ROSTER_SHARED_BYTES = 256 * 1024 };
+/* The sockets' owners have the start of the shared memory, and the gateway the rest. */
+enum { ROSTER_SHARED_BYTES = 256 * 1024, ROSTER_OWNERSHIP_BYTES = 132 * 1024 };
 
 /* Gives zeroed memory that all of them see, or NULL. It is used only under the lock. */
 void *roster_map(int fd);
+struct stand_ins *roster_map_stand_ins(int fd); /* These need no lock. */
 bool roster_lock(int fd);
 void roster_unlock(int fd);

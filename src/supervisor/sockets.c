@@ -14,6 +14,7 @@
 #include "supervisor/caller.h"
 #include "supervisor/deputy.h"
 #include "supervisor/ownership.h"
+#include "supervisor/passage.h"
 #include "supervisor/place.h"
 #include "supervisor/witness.h"
 
@@ -173,6 +174,8 @@ long handle_connect(struct call *call)
         return reply;
     if (socket.type == SOCK_STREAM)
         ownership_drop_copies(call->supervisor, socket.inode, 0);
+    if (destination.is_for_gateway)
+        return passage_connect(call, &socket, &destination);
     if (socket.type == SOCK_DGRAM && call_is_waiting(call))
         socket_claim(call, &socket); /* For the answer. */
     if (!destination.needs_deputy && !socket_needs_deputy(call, &socket, socket.domain == AF_UNIX))

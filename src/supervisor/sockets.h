@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "net/gateway.h"
 #include "supervisor/call.h"
 
 struct socket_file {
@@ -28,12 +29,16 @@ struct destination {
     union {
         struct sockaddr any;
         struct sockaddr_un local;
+        union socket_address internet;
         struct sockaddr_storage storage;
         char text[sizeof(struct sockaddr_storage) + 1]; /* Always ends in a NUL. */
     };
     socklen_t length;
-    int file_fd;       /* The socket file that the address has been rewritten to lead to, or -1. */
-    bool needs_deputy; /* The kernel would refuse it to the command. */
+    int file_fd;          /* The socket file that the address has been rewritten to lead to, or -1. */
+    bool needs_deputy;    /* The kernel would refuse it to the command. */
+    struct target target; /* Of an Internet address. */
+    bool is_for_gateway;
+    enum purpose purpose;
 };
 
 #define DESTINATION_UNSET                                                                                              \
@@ -49,3 +54,5 @@ int destination_read(const struct call *call, uint64_t address, uint64_t length,
 const char *destination_path(const struct destination *destination);
 /* Returns 0 if the address may be reached, and otherwise the reply. */
 long destination_judge(struct call *call, const struct socket_file *socket, struct destination *destination);
+/* internet.c has that verdict on an Internet address. */
+long internet_judge(struct call *call, const struct socket_file *socket, struct destination *destination);

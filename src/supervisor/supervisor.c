@@ -13,9 +13,8 @@
 #include "base/fd.h"
 #include "supervisor/call.h"
 #include "supervisor/nested.h"
+#include "supervisor/passage.h"
 #include "supervisor/reach.h"
-
-enum { THREAD_STACK_BYTES = 512 * 1024 };
 
 bool call_is_waiting(const struct call *call)
 {
@@ -111,21 +110,6 @@ static void *serve(void *argument)
     return NULL;
 }
 
-int supervisor_spawn(void *(*run)(void *argument), void *argument, pthread_t *out)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    int error = pthread_attr_init(&attributes);
-
-    if (error)
-        return error;
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, out ? PTHREAD_CREATE_JOINABLE : PTHREAD_CREATE_DETACHED);
-    error = pthread_create(out ? out : &thread, &attributes, run, argument);
-    pthread_attr_destroy(&attributes);
-    return error;
-}
-
 void *supervisor_state(struct supervisor *supervisor, void *pointer_address, size_t size)
 {
     void *state;
@@ -164,6 +148,7 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .host_root_fd = open("/", O_PATH | O_CLOEXEC),
         .own_fds = open("/proc/self/fd", O_PATH | O_CLOEXEC),
+        .inside_diagnostics_fd = -1,
         .own_umask = umask(0),
         .fd_limit = (size_t)sysconf(_SC_OPEN_MAX),
     };
@@ -174,8 +159,9 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
     reach_index(supervisor);
     /* From Linux 6.6, caller and supervisor hand the processor straight to each other. */
     ioctl(setup->listener_fd, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    if (supervisor->host_root_fd < 0 || supervisor->own_fds < 0 || supervisor->setup.listener_fd < 0 ||
-        (errno = supervisor_spawn(serve, supervisor, NULL))) {
+    if (supervisor->host_root_fd < 0 || supervisor->own_fds < 0 ||
+        (setup->plan->supervised &&
+         (supervisor->setup.listener_fd < 0 || (errno = thread_spawn(serve, supervisor, NULL))))) {
         error_format(err, CORDON_E_SUPERVISOR, errno, "cannot start the supervisor");
         fd_close(&supervisor->host_root_fd);
         fd_close(&supervisor->own_fds);
@@ -185,6 +171,23 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
     }
     *out = supervisor;
     return 0;
+}
+
+int supervisor_open_gateway(struct supervisor *supervisor, struct cordon_error *err)
+{
+    pthread_mutex_lock(&supervisor->lock);
+    int result = passage_gateway(supervisor) ? gateway_open(supervisor->gateway, err) : error_no_memory(err);
+    pthread_mutex_unlock(&supervisor->lock);
+    return result;
+}
+
+void supervisor_drain(struct supervisor *supervisor)
+{
+    pthread_mutex_lock(&supervisor->lock);
+    struct gateway *gateway = supervisor->gateway;
+    pthread_mutex_unlock(&supervisor->lock);
+    if (gateway)
+        gateway_drain(gateway);
 }
 
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor)

@@ -17,9 +17,10 @@ struct supervisor_setup {
     const struct plan *plan;
     const inherited_list *inherited;
     opening_list *openings;
-    int listener_fd;
-    int root_fd;   /* -1 where the command sees the host's mounts. */
-    int roster_fd; /* -1 outside a session. */
+    int listener_fd; /* -1 for a run that needs only the gateway. */
+    int network_fd;  /* -1 where the command has no network namespace. */
+    int root_fd;     /* -1 where the command sees the host's mounts. */
+    int roster_fd;   /* -1 outside a session. */
 
     void *context;
     void (*record)(void *context, const struct denial *denial, bool granted);
@@ -44,6 +45,11 @@ struct supervisor;
 
 /* Starts threads that last as long as the process. Every signal must be blocked. */
 int supervisor_start(const struct supervisor_setup *setup, struct supervisor **out, struct cordon_error *err);
+
+/* For a plan that opens the gateway before the command starts. */
+int supervisor_open_gateway(struct supervisor *supervisor, struct cordon_error *err);
+/* Waits for what the commands have sent to leave. */
+void supervisor_drain(struct supervisor *supervisor);
 
 /* For when no command is left. The supervisor does nothing more. */
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor);

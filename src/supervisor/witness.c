@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/path.h"
+#include "net/gateway.h"
 #include "policy/grant.h"
 #include "supervisor/caller.h"
 
@@ -81,8 +82,14 @@ static bool is_worth_asking(const struct supervisor *supervisor, const struct de
     return true;
 }
 
-static int apply_grant(struct policy *policy, const struct denial *denial)
+static int apply_grant(struct supervisor *supervisor, const struct denial *denial)
 {
+    struct policy *policy = supervisor->policy;
+
+    if (denial->host)
+        return supervisor->gateway ? gateway_grant(supervisor->gateway, denial->grant) : -1;
+    if (denial->op == DENIED_CONNECT)
+        return string_list_add(policy->arena, &policy->sockets, denial->grant);
     struct rule rule = {
         .path = denial->grant,
         .source = "grant",
@@ -91,8 +98,6 @@ static int apply_grant(struct policy *policy, const struct denial *denial)
         .type = file_type_at(AT_FDCWD, denial->grant) == FILE_DIRECTORY ? FILE_DIRECTORY : FILE_ABSENT,
     };
 
-    if (denial->op == DENIED_CONNECT)
-        return string_list_add(policy->arena, &policy->sockets, denial->grant);
     if (policy_add(policy, &rule) < 0)
         return -1;
     policy_seal(policy);
@@ -110,7 +115,7 @@ static bool ask(struct supervisor *supervisor, struct denial denial)
     enum answer answer = supervisor->setup.ask(supervisor->setup.context, &denial);
     pthread_mutex_lock(&supervisor->lock);
 
-    if (answer == ANSWER_ALLOW && apply_grant(supervisor->policy, &denial) == 0) {
+    if (answer == ANSWER_ALLOW && apply_grant(supervisor, &denial) == 0) {
         supervisor->setup.record(supervisor->setup.context, &denial, true);
         return true;
     }
@@ -145,7 +150,7 @@ static bool queue_question(const struct call *call)
         return false;
     *waiting = *call;
     waiting->may_wait = true;
-    if (supervisor_spawn(wait_for_turn, waiting, NULL) != 0) {
+    if (thread_spawn(wait_for_turn, waiting, NULL) != 0) {
         free(waiting);
         return false;
     }
@@ -175,6 +180,33 @@ long witness_denial(struct call *call, struct denial denial, bool may_grant, lon
         return REPLY_AGAIN;
     record(supervisor, denial);
     return refusal;
+}
+
+/* Another connection's question may have settled it meanwhile. */
+static bool is_granted(struct supervisor *supervisor, const char *grant)
+{
+    struct target target;
+    return target_parse(grant, strlen(grant), 0, &target) && gateway_has_rule_for(supervisor->gateway, &target);
+}
+
+bool witness_without_call(struct supervisor *supervisor, struct denial denial)
+{
+    bool is_allowed = false;
+
+    pthread_mutex_lock(&supervisor->lock);
+    struct testimony *testimony = supervisor_state(supervisor, &supervisor->testimony, sizeof *testimony);
+    if (testimony && is_worth_asking(supervisor, &denial)) {
+        pthread_mutex_unlock(&supervisor->lock);
+        pthread_mutex_lock(&one_question);
+        pthread_mutex_lock(&supervisor->lock);
+        is_allowed =
+            is_granted(supervisor, denial.grant) || (is_worth_asking(supervisor, &denial) && ask(supervisor, denial));
+        pthread_mutex_unlock(&one_question);
+    }
+    if (testimony && !is_allowed && !supervisor->findings.more_denials)
+        record(supervisor, denial);
+    pthread_mutex_unlock(&supervisor->lock);
+    return is_allowed;
 }
 
 /* The deputy opens no device, no directory and nothing in procfs, so a grant could not take effect. */

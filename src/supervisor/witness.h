@@ -16,3 +16,6 @@ long witness_denial(struct call *call, struct denial denial, bool may_grant, lon
 /* `rule` denies the place. `outside_error` is what the call would have given without cordon. */
 long witness_path(struct call *call, enum denial_op op, const struct place *place, const struct rule *rule,
                   int outside_error, long refusal);
+
+/* For a connection that the gateway has refused, from a thread that can wait and has no lock. True if it is allowed. */
+bool witness_without_call(struct supervisor *supervisor, struct denial denial);

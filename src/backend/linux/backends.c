@@ -72,8 +72,9 @@ static int join_network(struct sandbox *sandbox)
 {
     if (sandbox->network_fd < 0)
         return 0;
-    AUTO_CLOSE int network = ioctl(sandbox->network_fd, SIOCGSKNS);
-    return network < 0 ? -1 : setns(network, CLONE_NEWNET);
+    AUTO_CLOSE int socket_fd = sandbox->network_fd;
+    sandbox->network_fd = ioctl(socket_fd, SIOCGSKNS);
+    return sandbox->network_fd < 0 ? -1 : setns(sandbox->network_fd, CLONE_NEWNET);
 }
 
 /* In a session the ids are mapped already, and the usher detaches. */
@@ -183,6 +184,7 @@ void backend_survey(const inherited_list *inherited, struct host *out)
         .listener = syscall(SYS_openat2, -1, "", NULL, 0) < 0 && errno == EINVAL && proc_is_ours(),
         .fetches_fds = syscall(SYS_pidfd_getfd, -1, -1, 0) < 0 && errno == EBADF,
         .is_root = geteuid() == 0,
+        .pid = getpid(),
     };
     EACH(file, *inherited)
         out->inherits_read_only_file |= S_ISREG(file->mode) && (file->flags & O_ACCMODE) == O_RDONLY;
