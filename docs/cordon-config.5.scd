@@ -71,7 +71,17 @@ These mean what the options do; see *cordon*(1).
 	*"off"*.
 
 *network*
-	*"off"* or *"on"*; also *false* or *true*.
+	*"off"* or *"on"*; also *false* or *true*. Either drops the hosts and ports
+	of earlier files.
+
+*allowHosts*
+	A list of hosts, as for *--allow-host*. It turns the rest of the network off.
+
+*resolve*
+	An object of names and addresses, or a list of *"*_name_*=*_address_*"*.
+
+*allowPorts*, *publish*
+	Lists of ports.
 
 *allowSockets*, *unsetEnv*
 	Lists of strings.

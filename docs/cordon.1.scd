@@ -177,6 +177,21 @@ An option's value follows it as the next word, or after *=*.
 	that records new host keys for the workspace rather than in _~/.ssh_, and
 	the files that _~/.ssh/config_ includes can be read.
 
+*--allow-host* _host_[*:*_port_]
+	Allow TCP connections to a name, to *\*.*_suffix_, to an address or a range, or
+	to a set such as *@npm*, and turn the rest of the network off. _port_ may be
+	_first_*-*_last_. See _docs/network.md_ for this and the next three.
+
+*--resolve* _name_*=*_address_
+	Reach _name_ at _address_. Otherwise a name that resolves to a loopback,
+	private or link-local address is refused, unless that address is allowed.
+
+*--allow-port* _port_
+	Allow TCP connections to this port of the host's loopback.
+
+*--publish* _port_
+	Offer this port of the sandbox on the host's loopback.
+
 *--agent* *claude*|*codex*|*pi*
 	The command is this agent. It can read its own login and write its
 	transcripts and other state, and the network is on unless it is set off.
@@ -243,7 +258,7 @@ An option's value follows it as the next word, or after *=*.
 	this run, *n* denies it, and *d* denies it and all later ones. The command
 	gets a terminal of its own, so it can neither see nor answer the question.
 	With no terminal, or in the background, the answer is no. Guards, devices
-	and the network are never offered. A hidden file that is granted can be
+	and UDP are never offered. A hidden file that is granted can be
 	opened, but under namespaces *ls* and *stat* still do not find it.
 
 *--ask-command* _program_
@@ -348,7 +363,8 @@ One JSON object on each line, written as things happen. *event* is one of:
 	Something that would have worked without cordon. *op* is *read*, *write* or
 	*connect*. Then come *call*, *path* (or *host* and *port*), *program*, *rule*,
 	and sometimes *detail*. *grant* is the narrowest thing to allow: the directory
-	that holds the path, or the path alone where that directory is too wide. A
+	that holds the path, or the path alone where that directory is too wide; or
+	the host and port. A
 	guard has none, nor has *deniedPaths*, *denyRead* or *denyWrite*.
 	Each distinct denial is written once, up to 1,000.
 
@@ -436,6 +452,12 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 *firm-limits*
 	The command can raise its limits.
 
+*transparent-network*
+	A program that ignores proxy variables may not reach the allowed hosts.
+
+*unpublished-ports*
+	The host can reach every port of the sandbox, published or not.
+
 # EXIT STATUS
 
 *run* gives the command's own, or 128 plus the signal that ended it. If a SIGINT
@@ -476,7 +498,8 @@ A step of the set-up
 	*descriptors-failed*, *terminal-failed*, *spawn-failed*, *namespaces-refused*,
 	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
 	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
-	*listener-failed*, *limit-failed*, *state-failed*, *caches-failed*
+	*listener-failed*, *limit-failed*, *state-failed*, *caches-failed*,
+	*gateway-failed*, *port-unavailable*
 
 # ENVIRONMENT
 
@@ -527,9 +550,9 @@ _setup.json_
 
 # EXAMPLES
 
-Install packages, with the network:
+Install packages, from their registry alone:
 
-	cordon run --net on -- npm ci
+	cordon run --allow-host @npm -- npm ci
 
 Keep a project's secrets from its tests:
 

@@ -23,19 +23,19 @@ struct change {
     bool locks_out;    /* It can keep the owner from listing or entering a directory. */
 };
 
-struct object {
+struct subject {
     struct place place;
     bool is_open_file; /* The call names a descriptor, and `object` is the caller's own open file. */
     char link[FD_NAME_BYTES];
 };
 
-static void release_object(struct object *object)
+static void release_subject(struct subject *subject)
 {
-    place_release(&object->place);
+    place_release(&subject->place);
 }
 
-#define AUTO_OBJECT __attribute__((cleanup(release_object)))
-#define TARGET_UNSET                                                                                                   \
+#define AUTO_SUBJECT __attribute__((cleanup(release_subject)))
+#define SUBJECT_UNSET                                                                                                  \
     {                                                                                                                  \
         .place = PLACE_UNSET                                                                                           \
     }
@@ -102,15 +102,15 @@ static struct verdict verdict_on_locking(const struct policy *policy, const stru
     return (struct verdict){ LEVEL_READ, node->protected_below };
 }
 
-/* Returns 0 once the object may be changed through its `object`, and otherwise the reply. */
-static long find_object(struct call *call, struct change change, struct object *object)
+/* Returns 0 once the subject may be changed through its `object`, and otherwise the reply. */
+static long find_subject(struct call *call, struct change change, struct subject *subject)
 {
-    struct place *place = &object->place;
+    struct place *place = &subject->place;
     struct verdict verdict;
     bool names_fd = names_descriptor(call, change);
 
     if (names_fd && take_file_opened_for_writing(call, place)) {
-        object->is_open_file = true;
+        subject->is_open_file = true;
         return 0;
     }
     resolve(call, names_fd, place);
@@ -129,8 +129,8 @@ static long find_object(struct call *call, struct change change, struct object *
         }
     }
     int error = place_open_object(place);
-    object->is_open_file = names_fd && !place->on_host && call->supervisor->plan->host.fetches_fds;
-    place_link_to(object->link, place->object);
+    subject->is_open_file = names_fd && !place->on_host && call->supervisor->plan->host.fetches_fds;
+    place_link_to(subject->link, place->object);
     return -error;
 }
 
@@ -142,18 +142,18 @@ static long apply(struct call *call, struct deed deed)
 
 long handle_chmod(struct call *call)
 {
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     long mode = (long)call_value(call, 0);
     long reply =
-        find_object(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &object);
+        find_subject(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &subject);
 
     if (reply)
         return reply;
-    if (object.is_open_file)
-        return apply(call, (struct deed){ DEED(fchmod, object.place.object, mode) });
-    return S_ISLNK(object.place.status.st_mode)
+    if (subject.is_open_file)
+        return apply(call, (struct deed){ DEED(fchmod, subject.place.object, mode) });
+    return S_ISLNK(subject.place.status.st_mode)
                ? -EOPNOTSUPP
-               : apply(call, (struct deed){ DEED(fchmodat, AT_FDCWD, (long)object.link, mode) });
+               : apply(call, (struct deed){ DEED(fchmodat, AT_FDCWD, (long)subject.link, mode) });
 }
 
 /* In a user namespace of its own, a caller knows its one id by another number. */
@@ -172,33 +172,33 @@ static unsigned id_on_host(const struct call *call, unsigned id, unsigned own, c
 
 long handle_chown(struct call *call)
 {
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     uid_t user = id_on_host(call, (uid_t)call_value(call, 0), geteuid(), "/uid_map");
     gid_t group = id_on_host(call, (gid_t)call_value(call, 1), getegid(), "/gid_map");
     bool owner_may = (user == ~0U || user == geteuid()) && (group == ~0U || group == getegid() || group_member(group));
-    long reply = find_object(call, (struct change){ .needs = owner_may ? NEEDS_OWNER : NEEDS_ROOT }, &object);
+    long reply = find_subject(call, (struct change){ .needs = owner_may ? NEEDS_OWNER : NEEDS_ROOT }, &subject);
 
     if (reply)
         return reply;
-    if (object.is_open_file)
-        return apply(call, (struct deed){ DEED(fchown, object.place.object, user, group) });
-    return apply(call, (struct deed){ DEED(fchownat, object.place.object, (long)"", user, group, AT_EMPTY_PATH) });
+    if (subject.is_open_file)
+        return apply(call, (struct deed){ DEED(fchown, subject.place.object, user, group) });
+    return apply(call, (struct deed){ DEED(fchownat, subject.place.object, (long)"", user, group, AT_EMPTY_PATH) });
 }
 
 static long set_times(struct call *call, const struct timespec *times)
 {
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     bool is_now = !times || (times[0].tv_nsec == UTIME_NOW && times[1].tv_nsec == UTIME_NOW);
 
     if (times && times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT)
         return 0;
-    long reply = find_object(
-        call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true, false }, &object);
+    long reply = find_subject(
+        call, (struct change){ is_now ? NEEDS_OWNER | NEEDS_WRITE : NEEDS_OWNER, is_now, true, false }, &subject);
     if (reply)
         return reply;
-    if (object.is_open_file)
-        return apply(call, (struct deed){ DEED(utimensat, object.place.object, 0, (long)times, 0) });
-    return apply(call, (struct deed){ DEED(utimensat, object.place.object, (long)"", (long)times, AT_EMPTY_PATH) });
+    if (subject.is_open_file)
+        return apply(call, (struct deed){ DEED(utimensat, subject.place.object, 0, (long)times, 0) });
+    return apply(call, (struct deed){ DEED(utimensat, subject.place.object, (long)"", (long)times, AT_EMPTY_PATH) });
 }
 
 long handle_utimensat(struct call *call)
@@ -247,7 +247,7 @@ static bool acl_locks_out(const char *name, const unsigned char *value, size_t s
 
 static long change_attribute(struct call *call, long number_by_fd, long number_by_path, const void *value, size_t size)
 {
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     char name[XATTR_NAME_MAX + 1];
     int error = caller_read_string(call, call_value(call, 0), name, sizeof name);
 
@@ -257,12 +257,12 @@ static long change_attribute(struct call *call, long number_by_fd, long number_b
                      : text_starts_with(name, "system.") ? NEEDS_OWNER
                                                          : NEEDS_ROOT;
     long reply =
-        find_object(call, (struct change){ .needs = needs, .locks_out = acl_locks_out(name, value, size) }, &object);
+        find_subject(call, (struct change){ .needs = needs, .locks_out = acl_locks_out(name, value, size) }, &subject);
     if (reply)
         return reply;
-    long file = object.is_open_file ? object.place.object : (long)object.link;
+    long file = subject.is_open_file ? subject.place.object : (long)subject.link;
     return apply(
-        call, (struct deed){ .number = object.is_open_file ? number_by_fd : number_by_path,
+        call, (struct deed){ .number = subject.is_open_file ? number_by_fd : number_by_path,
                              .arguments = { file, (long)name, (long)value, (long)size, (long)call_value(call, 3) } });
 }
 
@@ -282,44 +282,44 @@ long handle_removexattr(struct call *call)
 
 long handle_attribute_ioctl(struct call *call)
 {
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     unsigned request = (unsigned)call_value(call, 0);
     struct fsxattr argument = { 0 };
     /* FS_IOC_SETFLAGS is declared with a long, but takes an int. */
     int error =
         caller_read(call, call_value(call, 1), &argument, request == FS_IOC_SETFLAGS ? sizeof(int) : sizeof argument);
-    long reply = error ? error : find_object(call, (struct change){ .needs = NEEDS_OWNER }, &object);
+    long reply = error ? error : find_subject(call, (struct change){ .needs = NEEDS_OWNER }, &subject);
 
     if (reply)
         return reply;
     /* A driver could read any meaning into the number. */
-    if (!S_ISREG(object.place.status.st_mode) && !S_ISDIR(object.place.status.st_mode))
+    if (!S_ISREG(subject.place.status.st_mode) && !S_ISDIR(subject.place.status.st_mode))
         return -ENOTTY;
-    AUTO_CLOSE int reopened = object.is_open_file ? -1 : open(object.link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (!object.is_open_file && reopened < 0)
+    AUTO_CLOSE int reopened = subject.is_open_file ? -1 : open(subject.link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (!subject.is_open_file && reopened < 0)
         return -errno;
-    return apply(call, (struct deed){ DEED(ioctl, object.is_open_file ? object.place.object : reopened, request,
+    return apply(call, (struct deed){ DEED(ioctl, subject.is_open_file ? subject.place.object : reopened, request,
                                            (long)&argument) });
 }
 
 long handle_truncate(struct call *call)
 {
     const struct supervisor *supervisor = call->supervisor;
-    AUTO_OBJECT struct object object = TARGET_UNSET;
+    AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     off_t length = (off_t)call_value(call, 0);
     long reply =
-        length < 0 ? -EINVAL : find_object(call, (struct change){ .needs = NEEDS_WRITE | ONLY_PLAIN_FILE }, &object);
+        length < 0 ? -EINVAL : find_subject(call, (struct change){ .needs = NEEDS_WRITE | ONLY_PLAIN_FILE }, &subject);
     struct rlimit limit;
 
     if (reply)
         return reply;
     bool kernel_judges = supervisor->plan->landlock_abi >= ABI_TRUNCATE;
     /* A deleted file may have been passed in for reading only, and be in use outside. */
-    if (is_private(&object.place) && policy_decide(supervisor->policy, object.place.path).level < LEVEL_WRITE)
+    if (is_private(&subject.place) && policy_decide(supervisor->policy, subject.place.path).level < LEVEL_WRITE)
         return kernel_judges ? REPLY_CONTINUE : -EACCES;
-    if (kernel_judges && !object.place.on_host && reach_of_kernel(supervisor, object.place.path, ACCESS_WRITE))
+    if (kernel_judges && !subject.place.on_host && reach_of_kernel(supervisor, subject.place.path, ACCESS_WRITE))
         return REPLY_CONTINUE;
-    if (length > object.place.status.st_size && prlimit((pid_t)call->notice.pid, RLIMIT_FSIZE, NULL, &limit) == 0 &&
+    if (length > subject.place.status.st_size && prlimit((pid_t)call->notice.pid, RLIMIT_FSIZE, NULL, &limit) == 0 &&
         (rlim_t)length > limit.rlim_cur) {
         caller_signal(call, SIGXFSZ);
         return -EFBIG;
@@ -327,8 +327,8 @@ long handle_truncate(struct call *call)
 
     /* It waits for the holder of a lease. */
     AUTO_ERRAND struct errand *errand = errand_new(call);
-    const char *link = errand ? arena_strdup(&errand->arena, object.link) : NULL;
-    if (!link || errand_keep(errand, fd_take(&object.place.object)) < 0)
+    const char *link = errand ? arena_strdup(&errand->arena, subject.link) : NULL;
+    if (!link || errand_keep(errand, fd_take(&subject.place.object)) < 0)
         return -ENOMEM;
     errand->deed = (struct deed){ DEED(truncate, (long)link, length) };
     return errand_start(&errand);
