@@ -1,1 +1,1 @@
-sources += files('includes.c', 'launchers.c', 'ssh.c')
+sources += files('hosts.c', 'includes.c', 'launchers.c', 'ssh.c')

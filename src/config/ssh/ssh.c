@@ -4,7 +4,6 @@
  */
 #include "config/ssh/ssh.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,21 +79,20 @@ static const char *find_store(struct builder *builder)
     return verdict.level == LEVEL_READ && !rule_is_system(verdict.rule) ? where.path : NULL;
 }
 
-/* Commands can write the file, but not its directory, so it is never a link. */
 static int add_known_hosts(struct builder *builder, const char *store, const char *directory)
 {
     struct policy *policy = builder->policy;
-    const char *path = ssh_stored_name(builder->arena, store, "hosts", policy->workspace);
     char users[PATH_MAX];
 
-    if (!path)
-        return error_no_memory(builder->err);
     if (path_join(users, directory, "known_hosts") < 0 || policy_decide(policy, users).level == LEVEL_WRITE ||
         policy_users_denial(policy, users) || hides_known_hosts(policy, directory))
         return 0;
+    const char *path = ssh_find_hosts(builder->arena, store, policy->workspace, builder->is_for_run);
+    if (!path)
+        return errno == ENOMEM ? error_no_memory(builder->err) : 0;
     bool is_writable = policy->mode == MODE_WORKSPACE_WRITE && !builder_users_objection(policy, path);
     if ((is_writable && builder->is_for_run && ssh_store(path, "", 0600) < 0) ||
-        file_type_at(AT_FDCWD, path) != FILE_REGULAR)
+        !ssh_has_hosts(path, builder->is_for_run))
         return 0;
     policy->ssh.known_hosts = path;
     return is_writable ? builder_add(builder, &(struct resolved){ .path = path, .type = FILE_REGULAR },

@@ -1,4 +1,7 @@
 """ssh, scp and git against a real sshd."""
+import functools
+from pathlib import Path
+
 import pytest
 
 from support.world import HIDDEN
@@ -39,6 +42,48 @@ def test_an_accepted_key_is_for_its_workspace_and_is_checked(box):
     remote.host_key.unlink()
     remote.new_key(remote.host_key)
     assert refused(box.run(ACCEPT, *ON), "HAS CHANGED")
+
+
+def hosts_file(box, *options, **keywords):
+    return Path(box.run('echo "$CORDON_KNOWN_HOSTS"', *ON, *options, **keywords).ok().strip())
+
+
+@once
+def test_a_workspace_with_the_same_hash_has_its_own_keys(box):
+    Remote(box)
+    other = box.mkdir(box.home / "other")
+    box.run(ACCEPT, *ON, cwd=other).ok()
+    # Scratch paths are random, so no two are known to collide. This is what the store would hold if these did.
+    theirs, shared = hosts_file(box, cwd=other), hosts_file(box)
+    for suffix in ("", ".workspace"):
+        theirs.with_suffix(suffix).replace(shared.with_suffix(suffix))
+    keys = shared.read_text()
+    for mode in ("read-only", "workspace-write"):
+        assert refused(box.run("ssh remote true", *ON, "--mode", mode))
+    box.watched.append(shared.parent)
+    box.denies(f"echo >>{shared}", *ON)
+    box.denies(f"ln -sfn $W {shared}.workspace", *ON)
+    box.run(ACCEPT, *ON).ok()
+    box.run("ssh remote true", *ON).ok()
+    assert hosts_file(box) != shared and shared.read_text() == keys
+
+
+@once
+@pytest.mark.parametrize("mode", ["read-only", "workspace-write"])
+def test_keys_that_were_stored_with_no_owner_go_to_their_first_user(box, mode):
+    remote = Remote(box)
+    name = functools.reduce(lambda state, byte: (state ^ byte) * 0x100000001b3 % 2**64, bytes(box.ws),
+                            0xcbf29ce484222325)
+    stored = box.write(box.root / f"state/cordon/ssh-1/hosts/{name:016x}", remote.entry(remote.host_key), 0o600)
+    box.run("ssh remote true", *ON, "--mode", mode).ok()
+    assert stored.with_suffix(".workspace").readlink() == box.ws
+
+
+@once
+def test_keys_that_a_command_has_locked_work_again(box):
+    Remote(box)
+    assert refused(box.run(f'{ACCEPT}; chmod 0 "$CORDON_KNOWN_HOSTS"; ssh remote true', *ON))
+    box.run("ssh remote true", *ON).ok()
 
 
 @once
@@ -89,7 +134,7 @@ def test_the_programs_cannot_be_changed_and_cost_nothing_with_the_network_off(bo
     store = box.root / "state/cordon/ssh-1"
     assert box.run("echo $PATH ${GIT_SSH-unset}").ok() == f"{box.env['PATH']} unset\n" and not store.exists()
     program = box.run("command -v ssh", *ON).ok().strip()
-    hosts = box.run('echo "$CORDON_KNOWN_HOSTS"', *ON).ok().strip()
+    hosts = hosts_file(box)
     box.watched.append(store)
     box.denies(f"echo >>{program}", *ON)
     box.denies(f"ln -sf $O/file {hosts}", *ON)
