@@ -69,6 +69,7 @@ static int find_entries(struct invocation *invocation, entry_list *out, struct c
     string_list paths = { 0 };
     AUTO_DIR struct dir dir = { .fd = -1 };
     char owner[PATH_MAX];
+    char files[PATH_MAX];
 
     if (!store)
         return 0;
@@ -86,6 +87,8 @@ static int find_entries(struct invocation *invocation, entry_list *out, struct c
         struct entry *entry = LIST_ADD(arena, *out);
         if (!entry || !(entry->owner = arena_strdup(arena, caches_read_owner(*path, owner) < 0 ? "?" : owner)))
             return error_no_memory(err);
+        if (path_join(files, *path, CACHES_FILES) == 0)
+            caches_mend_files(files);
         entry->path = *path;
         entry->bytes = measure(AT_FDCWD, *path, 0);
     }

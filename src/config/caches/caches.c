@@ -189,7 +189,8 @@ static int add_for_checkout(struct builder *builder, const char *store)
         return error_from_errno(builder->err, CORDON_E_CACHES, "cannot make %s", own.path);
     caches->own = own.path;
     if (caches_read_owner(entry, owner) == 0 && text_equal(owner, builder->settings->checkout_root) &&
-        file_type_at(AT_FDCWD, files) == FILE_DIRECTORY && !builder_users_objection(builder->policy, files))
+        !builder_users_objection(builder->policy, files) &&
+        (builder->is_for_run ? caches_mend_files(files) : file_type_at(AT_FDCWD, files) == FILE_DIRECTORY))
         caches->inherited = files;
     return 0;
 }

@@ -7,9 +7,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fd.h"
 #include "base/path.h"
 #include "base/store.h"
 #include "base/text.h"
+
+enum { MAX_DEPTH = 64, LINKS_WITHOUT_SUBDIRECTORIES = 2 };
 
 const char *caches_owner(const struct policy *policy)
 {
@@ -46,13 +49,55 @@ int caches_make_entry(const char *entry, const char *owner)
     return text_equal(found, owner) ? 0 : -1;
 }
 
+static bool is_locked(const struct stat *status)
+{
+    return S_ISDIR(status->st_mode) && (status->st_mode & S_IRWXU) != S_IRWXU;
+}
+
+/* Through a descriptor, since a running command could swap a symlink in. */
+static int unlock(int parent_fd, const char *name)
+{
+    char link[FD_NAME_BYTES];
+    AUTO_CLOSE int fd = openat(parent_fd, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+    return fd < 0 ? -1 : chmod(fd_numbered_name(link, "/proc/self/fd/", (unsigned)fd, ""), S_IRWXU);
+}
+
+/* Only what was locked is searched further, so a sound cache costs the same whatever it holds. */
+static void unlock_entries(int parent_fd, const char *name, int depth)
+{
+    AUTO_DIR struct dir dir;
+    struct stat status;
+
+    for (dir_open(&dir, parent_fd, name); dir_next(&dir);)
+        if (dir.type == FILE_DIRECTORY && fstatat(dir.fd, dir.name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+            is_locked(&status) && unlock(dir.fd, dir.name) == 0 && depth < MAX_DEPTH)
+            unlock_entries(dir.fd, dir.name, depth + 1);
+}
+
+static int mend(const char *files, const struct stat *status)
+{
+    if (is_locked(status) && unlock(AT_FDCWD, files) < 0)
+        return -1;
+    if (status->st_nlink != LINKS_WITHOUT_SUBDIRECTORIES)
+        unlock_entries(AT_FDCWD, files, 0);
+    return 0;
+}
+
+bool caches_mend_files(const char *files)
+{
+    struct stat status;
+    return lstat(files, &status) == 0 && S_ISDIR(status.st_mode) && mend(files, &status) == 0;
+}
+
 int caches_make_files(const char *files)
 {
-    enum file_type type = file_type_at(AT_FDCWD, files);
+    struct stat status;
 
-    if (type == FILE_DIRECTORY)
-        return 0;
-    if (type != FILE_ABSENT)
+    if (lstat(files, &status) == 0) {
+        if (S_ISDIR(status.st_mode))
+            return mend(files, &status);
         unlink(files);
+    }
     return mkdir(files, 0700) < 0 && errno != EEXIST ? -1 : 0;
 }

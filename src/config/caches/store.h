@@ -21,4 +21,7 @@ const char *caches_entry(struct arena *arena, const char *store, const char *own
 /* These return -1 with errno. */
 int caches_read_owner(const char *entry, char out[PATH_MAX]);
 int caches_make_entry(const char *entry, const char *owner);
-int caches_make_files(const char *files);
+int caches_make_files(const char *files); /* Or mends it. */
+
+/* Unlocks it and each tool's directory, where a command has taken their modes away. Returns whether it can be used. */
+bool caches_mend_files(const char *files);

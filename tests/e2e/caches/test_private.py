@@ -173,3 +173,26 @@ def test_a_home_that_cannot_hold_caches_stops_only_who_asked_for_them(world, hom
     assert world.run('echo "${XDG_CACHE_HOME-none}"', env=env).ok() == "none\n"
     world.refuses_to_start("caches-failed", "--caches", "private", env=env)
     assert not (world.root / "absent").exists()
+
+
+@pytest.mark.unprivileged
+@pytest.mark.parametrize("lock", ["chmod 0 ..", "chmod 0 .", "chmod 0 t . ; chmod 0 ${PWD%/*}", "chmod a-w t . .."])
+def test_the_next_run_unlocks_a_cache_that_a_command_has_locked(box, lock):
+    change = f"touch {CACHE}/t/new {CACHE}/../new"
+    box.outside.chmod(0o500)
+    box.run(f'{WRITE}; cd {CACHE}; ln -s "$O" link; ln -s "$O" ../link; {lock}; ! {change}').ok()
+    assert box.run(f"{change}; {READ}").ok() == "kept\n"
+    assert box.outside.stat().st_mode & 0o777 == 0o500
+
+
+@pytest.mark.unprivileged
+def test_a_locked_cache_is_measured_read_by_a_checkout_and_cleaned(world):
+    lock = f"cd {CACHE}; chmod 0 puppeteer $PWD ${{PWD%/*}}"
+    world.run(f"mkdir -p {CACHE}/puppeteer; head -c 2000000 /dev/urandom > {CACHE}/puppeteer/big; {lock}").ok()
+    assert listed(world)[str(world.ws)] > 2_000_000
+    world.run(lock).ok()
+    world.cordon("checkout", "new", "a", "--kind", "copy").ok()
+    world.run(f"test -s {CACHE}/puppeteer/big", "--checkout", "a").ok()
+    world.run(f"mkdir -p -m 0 {CACHE}/puppeteer/deep; {lock}").ok()
+    world.cordon("caches", "clean").ok()
+    assert os.listdir(store(world)) == []
