@@ -73,6 +73,14 @@ bool caches_copy(const struct policy *policy, const char *from, const char *to)
     return false;
 }
 
+void caches_touch(const char *path)
+{
+    AUTO_CLOSE int parent = open_parent(path);
+
+    if (parent >= 0)
+        mknodat(parent, path_basename(path), S_IFREG | 0644, 0);
+}
+
 bool caches_has_stamp(const char *path, const char *text)
 {
     char found[PATH_MAX];

@@ -36,7 +36,7 @@ static uint64_t nanoseconds(struct timespec time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
-static uint64_t changed_ns(int dir_fd, const char *path)
+uint64_t caches_changed_ns(int dir_fd, const char *path)
 {
     struct stat status;
     return fstatat(dir_fd, path, &status, 0) < 0 ? 0 : nanoseconds(status.st_mtim);
@@ -78,7 +78,7 @@ static const char *read_word(const char *at, const char *prefix, const char *all
 static uint64_t last_npm_download(const char *cache)
 {
     char path[PATH_MAX];
-    return path_join(path, cache, "_cacache/tmp") < 0 ? 0 : changed_ns(AT_FDCWD, path);
+    return path_join(path, cache, "_cacache/tmp") < 0 ? 0 : caches_changed_ns(AT_FDCWD, path);
 }
 
 /* With a lockfile, npm asks its cache for a digest, and needs no index. */
@@ -113,7 +113,7 @@ static uint64_t last_cargo_download(const char *cache)
     uint64_t sum = 0;
 
     for (open_registries(&registries, cache); dir_next(&registries);)
-        sum += changed_ns(registries.fd, registries.name);
+        sum += caches_changed_ns(registries.fd, registries.name);
     return sum;
 }
 

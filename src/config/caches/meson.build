@@ -1,1 +1,1 @@
-sources += files('caches.c', 'links.c', 'lockfiles.c', 'store.c', 'tools.c')
+sources += files('caches.c', 'gradle.c', 'links.c', 'lockfiles.c', 'store.c', 'tools.c')

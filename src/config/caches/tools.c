@@ -260,6 +260,25 @@ static bool prepare_maven(struct directing *directing, const struct places *plac
     return false;
 }
 
+/* Gradle reads one further cache of dependencies, and takes no lock in it. */
+static bool prepare_gradle(struct directing *directing, const struct places *places)
+{
+    static const char *const settings[] = { "gradle.properties", "init.gradle", "init.gradle.kts", "init.d", NULL };
+    const char *others[] = { places->inherited, places->filled };
+    bool has_further_cache = *value_of(directing, "GRADLE_RO_DEP_CACHE");
+
+    link_each(directing, places->filled, places->own, settings);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        if (*others[i])
+            caches_link_gradle(directing->policy, others[i], places->own);
+        if (!has_further_cache && holds(directing, others[i], "caches/modules-2/files-2.1")) {
+            set(directing, "GRADLE_RO_DEP_CACHE", beneath(directing, others[i], "caches"));
+            has_further_cache = true;
+        }
+    }
+    return true;
+}
+
 /* With CCACHE_DIR set, ccache looks for its settings there. Its temporary files would go to /run. */
 static bool prepare_ccache(struct directing *directing, const struct places *places)
 {
@@ -278,6 +297,7 @@ static const struct tool tools[] = {
     { "GOPATH", "go", "go", prepare_go_path },
     { "GOMODCACHE", "go/pkg/mod", "go/pkg/mod", prepare_go_modules },
     { "MAVEN_OPTS", ".m2/repository", "maven", prepare_maven },
+    { "GRADLE_USER_HOME", ".gradle", "gradle", prepare_gradle },
     { "CCACHE_DIR", ".ccache", "ccache", prepare_ccache },
     { "CHROME_CONFIG_HOME", ".config/chromium", "chromium", NULL }, /* Even a throw-away profile goes there. */
     { "GOCACHE", NULL, "xdg/go-build", NULL },
