@@ -98,6 +98,22 @@ def test_an_escalated_call_leaves_nothing(box):
     assert living(box, "job") == [older]
 
 
+@pytest.mark.backends("landlock")
+def test_only_the_latest_64_calls_keep_their_jobs(box):
+    agent = serve.start(box).open()
+    leave(box, agent, "oldest")
+    leave(box, agent, "second")
+    for _ in range(62):
+        result = agent.bash("sleep 1000 &")
+        assert result["background"] and "oldest" not in result.get("notes", "")
+    ok(agent.bash("true"))
+    assert living(box, "oldest")
+    assert "64 commands have left jobs running" in agent.bash(job("latest"))["notes"]
+    await_end(box, "oldest")
+    await_job(box, "latest")
+    assert living(box, "second") and len(living(box, "sleep")) == 62
+
+
 def test_a_killed_session_is_started_again(box):
     agent = serve.start(box).open()
     leave(box, agent, "job")

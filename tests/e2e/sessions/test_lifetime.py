@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from support import hosts
 from support.processes import parent_of
 from support.waiting import wait_for
 from support.world import finish
 
-from .sessions import Session, await_end, await_job, listed, living
+from .sessions import Session, await_end, await_job, job, listed, living
 
 STUBBORN = "ln -s /bin/sleep stubborn; trap '' TERM; setsid ./stubborn 1000 >/dev/null 2>&1 &"
 
@@ -66,6 +67,30 @@ def test_the_watchers_go_with_the_last_job(box):
     idle = living(box)
     os.kill(session.leave("job"), signal.SIGKILL)
     wait_for(lambda: living(box) == idle, "the keeper and the supervisor to go")
+
+
+def keepers_in_roster(session):
+    """Each has a lock on the byte at its number, after two bytes that have other uses."""
+    roster = os.stat(f"/proc/{session.entry['pid']}/fd/3")
+    file = f"{os.major(roster.st_dev):02x}:{os.minor(roster.st_dev):02x}:{roster.st_ino}"
+    locks = [line.split()[-3:] for line in Path("/proc/locks").read_text().splitlines()]
+    return {byte - 2 for name, first, last in locks if name == file
+            for byte in range(max(2, int(first)), int(last) + 1)}
+
+
+@pytest.mark.one_user
+def test_a_dead_keeper_leaves_the_roster(world):
+    hosts.need_backend(world, "namespaces")
+    hosts.need_landlock()
+    session = Session(world)
+    first = parent_of(session.leave("first"))
+    # That fails in a keeper which is in the roster already. Its supervisor has the lock, and lives on to fall back.
+    result = session.run(job("second"), under=hosts.failing(world, hosts.Fault("chroot")))
+    assert result.one("start")["backend"] == "landlock"
+    second = parent_of(await_job(world, "second"))
+    assert keepers_in_roster(session) == {first, second}
+    os.kill(second, signal.SIGKILL)
+    wait_for(lambda: keepers_in_roster(session) == {first}, "the killed keeper to leave the roster")
 
 
 @pytest.mark.one_user

@@ -1,5 +1,6 @@
 /* What expires, seen through the whole broker with real sandboxes and a clock that the test moves. */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "broker/broker.h"
@@ -84,10 +85,11 @@ TEST(an_escalation_must_come_within_ten_minutes)
     agent_close(agent);
 }
 
-static void grant_new_directory(void)
+static void grant_directory(const char *path)
 {
-    assert_contains(call("write", "{\"path\": \"../outside/new/f\", \"content\": \"\"}"), "[sandbox: denied write");
-    assert_contains(call("sandbox_grant_write", "{\"path\": \"../outside/new\", \"justification\": \"asked\"}"),
+    assert_contains(call("write", formatted("{\"path\": \"%s/f\", \"content\": \"\"}", path)),
+                    "[sandbox: denied write");
+    assert_contains(call("sandbox_grant_write", formatted("{\"path\": \"%s\", \"justification\": \"asked\"}", path)),
                     "You may now");
 }
 
@@ -96,7 +98,7 @@ static void grant_new_directory(void)
 TEST(without_turns_a_grant_ends_after_ten_minutes)
 {
     open_agent(false);
-    grant_new_directory();
+    grant_directory("../outside/new");
     now_ms += 10 * MINUTE_MS - 1;
     ck_assert_str_eq(call("bash", USE), "(no output)");
     now_ms++;
@@ -110,10 +112,69 @@ TEST(without_turns_a_grant_ends_after_ten_minutes)
 TEST(with_turns_a_grant_outlasts_ten_minutes)
 {
     open_agent(true);
-    grant_new_directory();
+    grant_directory("../outside/new");
     now_ms += 60 * MINUTE_MS;
     ck_assert_str_eq(call("bash", USE), "(no output)");
     agent_end_turn(agent, "");
     ck_assert(!exists("outside/new"));
+    agent_close(agent);
+}
+
+/* Gives a FIFO that only the job holds open. */
+static int leave_job(const char *name)
+{
+    ck_assert_int_eq(mkfifo(name, 0600), 0);
+    int fd = open(name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    assert_contains(call("bash", formatted("{\"command\": \"exec 3>%s; sleep 1000 &\"}", name)), "(no output)");
+    return fd;
+}
+
+static bool is_running(int job)
+{
+    return read(job, &(char){ 0 }, 1) < 0 && errno == EAGAIN;
+}
+
+static void on_hang_up(void *context, short events)
+{
+    (void)context, (void)events;
+}
+
+static void await_end(int job)
+{
+    struct watcher watcher = { job, POLLIN, .ready = on_hang_up };
+
+    ck_assert_int_eq(loop_add(&loop, &watcher), 0);
+    while (is_running(job))
+        ck_assert_int_eq(loop_turn(&loop), 0);
+    loop_remove(&watcher);
+}
+
+TEST(the_jobs_of_a_grant_end_when_it_expires_and_older_ones_stay)
+{
+    open_agent(false);
+    int older = leave_job("older");
+    grant_directory("../outside/new");
+    now_ms += 10 * MINUTE_MS - 1;
+    int granted = leave_job("granted");
+    ck_assert(is_running(granted));
+    now_ms++;
+    await_end(granted);
+    ck_assert_str_eq(call("bash", "{\"command\": \"true\"}"), "(no output)");
+    ck_assert(is_running(older));
+    agent_close(agent);
+    await_end(older);
+}
+
+TEST(a_later_grant_does_not_keep_the_jobs_of_one_that_has_expired)
+{
+    open_agent(false);
+    grant_directory("../outside/new");
+    now_ms += 5 * MINUTE_MS;
+    grant_directory("../outside/later");
+    int with_both = leave_job("both");
+    ck_assert(is_running(with_both));
+    now_ms += 5 * MINUTE_MS;
+    await_end(with_both);
+    ck_assert_str_eq(call("bash", "{\"command\": \"touch ../outside/later/f\"}"), "(no output)");
     agent_close(agent);
 }
