@@ -154,7 +154,7 @@ static void conclude(struct run *run, const struct supervisor_findings *findings
     risky_configs warnings = findings->risky_configs;
 
     run->warnings_told = warnings.capacity = warnings.count;
-    if (run->launch.session.roster_fd >= 0)
+    if (run->launch.session.roster_fd >= 0 && (!run->settings.quiet || run->report_fd >= 0))
         roster_take_warnings(run->launch.session.roster_fd, &arena, &warnings);
     if (run->outcome.code != 0)
         summary_add_denials(&lines, findings);

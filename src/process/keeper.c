@@ -357,7 +357,7 @@ static bool await_end(struct keeper *keeper)
     return true;
 }
 
-/* Later commands could read cordon's arguments here, and `pkill -f` would take the keeper for the job. */
+/* A session's other commands could read cordon's arguments here, and `pkill -f` would take the keeper for the job. */
 static void blank_arguments(void)
 {
     enum { MOST_BYTES = 8 << 20 };
@@ -374,7 +374,6 @@ static void linger(struct keeper *keeper, struct message exited)
     const struct keeper_orders *orders = keeper->orders;
 
     keeper->lingers = exited.lingers = true;
-    blank_arguments();
     close(orders->report_fd);
     for (int i = orders->lasting_lifelines; i < LIFELINE_COUNT; i++)
         close(orders->lifelines[i]);
@@ -404,6 +403,8 @@ void keeper_main(const struct keeper_orders *orders)
     start_command(&keeper);
     confine_command(&keeper);
     release_command(&keeper);
+    if (orders->lifelines[LIFELINE_SESSION] >= 0)
+        blank_arguments();
     bool has_jobs = await_end(&keeper);
     struct message exited = { .type = MESSAGE_EXITED,
                               .value = keeper.status,

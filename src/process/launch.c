@@ -2,6 +2,7 @@
 #include "process/launch.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -15,6 +16,8 @@
 #include "process/channel.h"
 #include "supervisor/roster.h"
 #include "supervisor/supervisor.h"
+
+enum { SET_UP_PATIENCE_MS = 10 * 1000 };
 
 static const char last_words[] = "{\"event\":\"error\",\"code\":\"supervisor-died\","
                                  "\"message\":\"cordon was killed, and the command with it\"}\n";
@@ -30,6 +33,12 @@ static void block_signals(struct keeper_orders *orders)
     sigprocmask(SIG_SETMASK, &all, &orders->signal_mask);
     /* If the caller ignores SIGCHLD, children would vanish with their exit statuses. */
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &orders->on_child);
+}
+
+static void restore_signals(const struct keeper_orders *orders)
+{
+    sigaction(SIGCHLD, &orders->on_child, NULL);
+    sigprocmask(SIG_SETMASK, &orders->signal_mask, NULL);
 }
 
 static int make_scratch(struct launch *launch, struct cordon_error *err)
@@ -112,6 +121,10 @@ static int await_ready(struct launch *launch, struct cordon_error *err)
     struct message message;
     int fds[CHANNEL_MAX_FDS] = { -1, -1, -1 };
 
+    /* Without Landlock's signal scope, an earlier command of the session can stop it. */
+    if (launch->plan.host.has_siblings && launch->plan.lost & LOSS_BIT(LOSS_SIGNALS) &&
+        poll(&(struct pollfd){ launch->channel, POLLIN, 0 }, 1, SET_UP_PATIENCE_MS) == 0)
+        kill(launch->keeper, SIGKILL);
     if (!channel_receive(launch->channel, &message, fds))
         return error_set(err, CORDON_E_SPAWN,
                          "the keeper process was killed while it set the sandbox up; "
@@ -162,7 +175,7 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
         return -1;
     if (backend->admit && plan->host.is_root && backend->admit(sandbox, launch->keeper, err) < 0)
         return -1;
-    /* It is younger than the keeper and older than the command, so a signal to the group arrives exactly once. */
+    /* It is younger than the keeper and older than the command, so no signal to the group is lost between them. */
     if (request->command && !request->settings->session.holder)
         sentinel_start(&launch->sentinel);
     proceed(launch);
@@ -263,35 +276,50 @@ static int keep_lifeline(const struct settings *settings, int out[LIFELINE_COUNT
     return 0;
 }
 
-static bool may_begin_early(const struct settings *settings, const struct membership *session)
+/* The usher shares errno, so it may begin only where none of its calls is expected to fail. */
+static bool may_begin_early(const struct settings *settings, const struct launch *launch, const struct host *host)
 {
-    return session->namespaces[SHARED_USERS] >= 0 && settings->mode != MODE_FULL_ACCESS && !settings->strict &&
-           (settings->backend == BACKEND_AUTO || settings->backend == BACKEND_NAMESPACES);
+    EACH(file, launch->inherited)
+        if (S_ISCHR(file->mode) && file->path)
+            return false;
+    return launch->session.namespaces[SHARED_USERS] >= 0 && host->listener && settings->mode != MODE_FULL_ACCESS &&
+           !settings->strict && (settings->backend == BACKEND_AUTO || settings->backend == BACKEND_NAMESPACES);
 }
 
+static void survey(const struct launch *launch, struct host *out)
+{
+    int roster_fd = launch->session.roster_fd;
+
+    backend_survey(&launch->inherited, out);
+    out->has_siblings = roster_fd >= 0 && roster_has_keeper_above(roster_fd, 0);
+    out->pids_have_wrapped = out->has_siblings && roster_has_keeper_above(roster_fd, out->pid);
+}
+
+/* A signal ends cordon while it makes a policy, which can take long. From the attempt on, it is for the command. */
 static int keep_trying(struct arena *arena, const struct launch_request *request, struct launch *launch,
                        struct cordon_error *err)
 {
-    bool is_early = may_begin_early(request->settings, &launch->session);
-    int roster_fd = launch->session.roster_fd;
     struct host host;
 
+    survey(launch, &host);
+    bool is_early = may_begin_early(request->settings, launch, &host);
     if (is_early)
         backend_begin_early(launch->session.namespaces, &launch->inherited);
-    backend_survey(&launch->inherited, &host);
-    host.has_siblings = roster_fd >= 0 && roster_has_keeper_above(roster_fd, 0);
-    host.pids_have_wrapped = host.has_siblings && roster_has_keeper_above(roster_fd, getpid());
-    for (; make_plan(arena, request, &host, launch, err) == 0; is_early = false) {
-        if (attempt(request, launch, err) == 0)
+    for (;; is_early = false) {
+        bool is_planned = make_plan(arena, request, &host, launch, err) == 0;
+        if (is_planned)
+            block_signals(&launch->orders);
+        if (is_planned && attempt(request, launch, err) == 0)
             return 0;
         end_attempt(launch);
         /* Such a failure teaches nothing: making the policy may have set off an automount that the mounts lack. */
         if (is_early)
             launch->plan.policy = NULL;
-        else if (!learn(&host, request->settings, launch, err))
-            break;
+        else if (!is_planned || !learn(&host, request->settings, launch, err))
+            return -1;
+        if (is_planned)
+            restore_signals(&launch->orders);
     }
-    return -1;
 }
 
 int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
@@ -321,7 +349,6 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
         return -1;
     out->tty_fd = request->settings->session.holder ? -1 : open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     out->was_foreground = out->tty_fd >= 0 && tcgetpgrp(out->tty_fd) == getpgrp();
-    block_signals(&out->orders);
     return keep_trying(arena, request, out, err);
 }
 

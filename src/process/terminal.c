@@ -60,16 +60,17 @@ static int replace_inherited(struct terminal *terminal, inherited_list inherited
     return 0;
 }
 
-/* It need not be the controlling terminal. */
+/* The controlling terminal, or failing that the first. */
 static int open_inherited(const inherited_list *inherited, int controlling)
 {
     char link[FD_NAME_BYTES];
 
+    EACH(file, *inherited)
+        if (controlling >= 0 && S_ISCHR(file->mode) && device_of(file->fd) == device_of(controlling))
+            return fcntl(controlling, F_DUPFD_CLOEXEC, 0);
     EACH(file, *inherited) {
         if (!S_ISCHR(file->mode) || !device_of(file->fd))
             continue;
-        if (device_of(file->fd) == device_of(controlling))
-            return fcntl(controlling, F_DUPFD_CLOEXEC, 0);
         int fd =
             (file->flags & O_ACCMODE) == O_RDWR
                 ? -1

@@ -67,20 +67,24 @@ static int usher_main(void *unused)
     return usher.sandbox ? fork_keeper(usher.sandbox) : 0;
 }
 
-/* Signals stay blocked in it, and so in the keeper. */
+/* Signals are blocked in it, and so in the keeper. */
 static void start(const int *shared, const inherited_list *inherited, bool is_early)
 {
     static alignas(16) char stack[STACK_BYTES];
     int flags = CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID | SIGCHLD;
+    sigset_t all, before;
 
     usher = (struct usher){ .parent = getpid(),
                             .stage = STAGE_WAITING,
                             .is_early = is_early,
                             .beginning = { .inherited = inherited, .shared = shared, SANDBOX_UNSET },
                             .failure = CORDON_E_SPAWN };
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &before);
     usher.pid = clone(usher_main, stack + sizeof stack, flags, NULL, NULL, NULL, &usher.stage);
     if (usher.pid < 0)
         fail(CORDON_E_SPAWN);
+    sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
 static void let_finish(void)
@@ -108,10 +112,13 @@ void backend_end_early(void)
 
 pid_t usher_fork(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err)
 {
-    if (usher.pid <= 0 || !plan_has_usual_mounts(sandbox->plan)) {
-        backend_end_early();
+    bool has_begun = usher.pid > 0;
+
+    if (has_begun && !plan_has_usual_mounts(sandbox->plan))
+        let_finish();
+    /* One that has failed may have spoilt the policy, even if its work was not needed. */
+    if (usher.pid <= 0 && !(has_begun && usher.os_error))
         start(sandbox->shared, sandbox->inherited, false);
-    }
     usher.sandbox = sandbox;
     usher.entry = entry;
     if (usher.pid > 0)

@@ -172,7 +172,7 @@ static bool prepare_cargo(struct directing *directing, const struct places *plac
     bool inherits = has_crates(directing, places->inherited);
     bool host_has_crates = has_crates(directing, places->filled);
 
-    if (!policy->network && host_has_crates && !inherits && !has_crates(directing, places->own))
+    if (!policy_is_online(policy) && host_has_crates && !inherits && !has_crates(directing, places->own))
         return false;
     if (!is_found_by_cargo(policy, places->host))
         link_each(directing, places->filled, places->own, settings);
@@ -200,13 +200,13 @@ static void add_go_proxy(struct directing *directing, struct text *list, const c
     text_add(list, "/cache/download,");
 }
 
-/* A module cache is laid out as a proxy. With the network on, it would pass old versions off as the latest. */
+/* A module cache is laid out as a proxy. Online, it would pass old versions off as the latest. */
 static bool prepare_go_modules(struct directing *directing, const struct places *places)
 {
     const char *next = value_of(directing, "GOPROXY");
     AUTO_TEXT struct text list = { 0 };
 
-    if (directing->policy->network)
+    if (policy_is_online(directing->policy))
         return true;
     add_go_proxy(directing, &list, places->inherited);
     add_go_proxy(directing, &list, places->filled);
@@ -248,7 +248,7 @@ static bool prepare_maven(struct directing *directing, const struct places *plac
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (!*others[i] || !is_maven_word(others[i]) || !caches_can_read(directing->policy, others[i]))
             continue;
-        if (!tail.length && !directing->policy->network && access(places->own, F_OK) < 0)
+        if (!tail.length && !policy_is_online(directing->policy) && access(places->own, F_OK) < 0)
             only = others[i];
         text_printf(&tail, "%s%s", tail.length ? "," : "", others[i]);
     }

@@ -105,7 +105,8 @@ int ssh_add(struct builder *builder)
     struct policy *policy = builder->policy;
     char config[PATH_MAX];
 
-    if (!policy->network || policy->strict || builder->settings->codex.is_helper)
+    if ((!policy_is_online(policy) && !policy->hosts.ports.count) || policy->strict ||
+        builder->settings->codex.is_helper)
         return 0;
     const char *system = system_config();
     const char *directory = system ? users_directory(builder) : NULL;
