@@ -3,6 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from setting import SECRETS, Setting
@@ -70,14 +71,14 @@ def codex_prefix(setting: Setting, workspace: Path) -> list[str]:
     return [str(helper), "--sandbox-policy-cwd", str(workspace), "--permission-profile", json.dumps(profile), "--"]
 
 
-def sandbox_runtime_prefix(setting: Setting, workspace: Path) -> list[str]:
+def sandbox_runtime_prefix(setting: Setting, workspace: Path, hosts: Sequence[str] = ()) -> list[str]:
     need("node", "bwrap", "socat", "rg")
     program = installed(setting, *SANDBOX_RUNTIME) / ".bin/srt"
     settings = setting.scratch / "srt-settings.json"
     settings.write_text(json.dumps({
         "filesystem": {"allowWrite": [str(workspace), "/tmp"], "denyWrite": guarded(workspace),
                        "denyRead": hidden(setting)},
-        "network": {"allowedDomains": [], "deniedDomains": []},
+        "network": {"allowedDomains": list(hosts), "deniedDomains": []},
     }))
     return [str(program), "--settings", str(settings), "--"]
 

@@ -14,6 +14,7 @@ import builds
 import checkout
 import denials
 import memory
+import network
 import pi
 import scale
 import serve
@@ -32,6 +33,7 @@ BENCHMARKS: dict[str, tuple[Callable[[Setting], str], int]] = {
     "work": (work.measure, 15),
     "builds": (builds.measure, 7),
     "denials": (denials.measure, 1),
+    "network": (network.measure, 9),
     "serve": (serve.measure, 300),
     "pi": (pi.measure, 150),
     "checkout": (checkout.measure, 7),
