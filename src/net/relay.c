@@ -12,13 +12,13 @@
 #include "base/clock.h"
 #include "net/stream.h"
 
-enum { BUFFER_BYTES = 16 * 1024, PIPE_BYTES = 1024 * 1024, RESET_PATIENCE_MS = 5000, PAUSE_US = 2000 };
+enum { BUFFER_BYTES = 16 * 1024, PIPE_BYTES = 256 * 1024, RESET_PATIENCE_MS = 5000, PAUSE_US = 2000 };
 
 /* Through a pipe, bulk moves with no copy. All of a user's pipes share one allowance, so there are few. */
 static struct bypass {
     bool is_made, is_taken;
     int ends[2];
-} bypasses[4];
+} bypasses[8];
 static pthread_mutex_t bypasses_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct flow {

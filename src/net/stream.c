@@ -9,7 +9,7 @@
 #include "base/clock.h"
 #include "base/fd.h"
 
-enum { IDLE_BEFORE_PROBE_S = 60 };
+enum { IDLE_BEFORE_PROBE_S = 60, MAX_UNSENT_BYTES = 128 * 1024 };
 
 int socket_family_of(const struct address *address)
 {
@@ -89,6 +89,9 @@ int stream_listen(int fd, const struct address *address, uint16_t port)
     if (listener < 0)
         return -1;
     tune(listener);
+    /* On loopback, pacing only costs time, and bytes that queue leave the processor's cache. */
+    setsockopt(listener, IPPROTO_TCP, TCP_CONGESTION, "reno", sizeof "reno" - 1);
+    setsockopt(listener, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &(int){ MAX_UNSENT_BYTES }, sizeof(int));
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){ port != 0 }, sizeof(int));
     socklen_t length = socket_address_of(address, port, false, &at);
     return bind(listener, &at.any, length) < 0 || listen(listener, SOMAXCONN) < 0 ? -1 : fd_take(&listener);
