@@ -10,6 +10,7 @@ cordon - run a command that can write its workspace and nothing else
 *cordon run* [_options_] *-c* _string_++
 *cordon -c* _string_++
 *cordon check* [_options_] *read*|*write* _path_++
+*cordon check* [_options_] *connect* _host_*:*_port_++
 *cordon plan* [_options_] [*--json*]++
 *cordon session start*|*list*|*stop* [_name_] [_options_]++
 *cordon checkout new*|*list*|*path*|*diff*|*apply*|*undo*|*discard* [_name_] [_options_]++
@@ -46,7 +47,8 @@ never runs a command bare because confinement failed.
 
 *check*
 	Prints the policy's verdict on one access and the rule that decides. Exits 0
-	if it is allowed and 1 if not. File permissions are not considered.
+	if it is allowed and 1 if not. File permissions are not considered, and no
+	name is looked up.
 
 *plan*
 	Prints the back end, the losses and the rules that *run* would have. It sets

@@ -16,7 +16,7 @@
 
 #define RUN_EXAMPLES                                                                                                   \
     "  cordon run -- make test                      write only the workspace and /tmp; no network\n"                   \
-    "  cordon run --net on --write ~/.npm -- npm ci allow the network and one more directory\n"                        \
+    "  cordon run --allow-host @npm -- npm ci       allow one registry, and no other host\n"                           \
     "  cordon run --hide '**/.env' -c 'npm test'    keep secrets in the workspace unreadable\n"                        \
     "  cordon run --ask -- ./install.sh             ask before anything is denied\n"
 
@@ -37,7 +37,8 @@ static const struct subcommand_entry {
     const char *examples;
 } subcommands[] = {
     { "run", FOR_RUN, -1, cli_run, RUN_USAGE, "run a command confined", RUN_EXAMPLES },
-    { "check", FOR_CHECK, -1, cli_check, "cordon check [OPTIONS] read|write PATH",
+    { "check", FOR_CHECK, -1, cli_check,
+      "cordon check [OPTIONS] read|write PATH\n       cordon check [OPTIONS] connect HOST:PORT",
       "say whether an access is allowed (exit 0) or denied (exit 1)", CHECK_EXAMPLE },
     { "plan", FOR_PLAN, -1, cli_plan, "cordon plan [OPTIONS]", "print the rules, the back end and what is lost",
       PLAN_EXAMPLE },

@@ -113,3 +113,8 @@ bool hosts_know_name(const struct hosts *hosts, const char *name)
             return true;
     return false;
 }
+
+const char *hosts_name_refusal(const struct hosts *hosts)
+{
+    return hosts->allowed.count ? "host not allowed" : "network off";
+}

@@ -40,3 +40,5 @@ bool hosts_allow(const struct hosts *hosts, const struct target *target);
 bool hosts_allow_resolved(const struct hosts *hosts, const struct address *address, uint16_t port);
 /* Whether the name is pinned, or allowed on any port. */
 bool hosts_know_name(const struct hosts *hosts, const char *name);
+/* The name of the rule by which any other target is denied. */
+const char *hosts_name_refusal(const struct hosts *hosts);

@@ -67,3 +67,19 @@ def test_check_needs_no_back_end_and_changes_nothing(world):
 
 def test_a_policy_that_cannot_be_made_is_neither_verdict(world):
     world.cordon("check", "--hide", "[", "read", "x").failed_with("bad-pattern")
+
+
+@pytest.mark.one_user
+@pytest.mark.parametrize("target", ["app.test:443", "[2001:db8::1]:80", "localhost:5432"])
+def test_a_connection_can_be_checked_and_its_advice_followed(world, target):
+    denied = world.cordon("check", "connect", target)
+    option = denied.out.splitlines()[-1].split(" with ")[1].split(",")[0]
+    assert (denied.code, denied.out.splitlines()[1]) == (1, "rule: network off")
+    assert world.call(f'"$CORDON" check {option} connect "{target}"').code == 0
+    assert world.call(f'"$CORDON" check {option} connect "{target}1"').code == 1
+    assert world.cordon("check", "--json", "--net", "on", "connect", target).json()["rule"] == "network on"
+
+
+@pytest.mark.one_user
+def test_a_connection_needs_a_port(world):
+    assert "HOST:PORT" in world.cordon("check", "connect", "app.test").failed_with("usage")
