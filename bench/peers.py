@@ -3,7 +3,7 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from setting import SECRETS, Setting
@@ -92,8 +92,10 @@ def bubblewrap_name() -> str:
 def every_peer(setting: Setting, workspace: Path) -> list[Subject]:
     """Bubblewrap comes first."""
     subjects = []
-    for name, make_prefix in ((bubblewrap_name(), bubblewrap_prefix), (f"Codex's helper {CODEX[1]}", codex_prefix),
-                              (f"sandbox-runtime {SANDBOX_RUNTIME[1]}", sandbox_runtime_prefix)):
+    makers: dict[str, Callable[[Setting, Path], list[str]]] = {
+        bubblewrap_name(): bubblewrap_prefix, f"Codex's helper {CODEX[1]}": codex_prefix,
+        f"sandbox-runtime {SANDBOX_RUNTIME[1]}": sandbox_runtime_prefix}
+    for name, make_prefix in makers.items():
         try:
             subjects.append(proven(setting, name, workspace, make_prefix(setting, workspace)))
         except CannotRun as problem:

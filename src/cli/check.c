@@ -13,7 +13,7 @@ static int check_operands(char **operands, struct cordon_error *err)
         (text_equal(operands[0], "read") || text_equal(operands[0], "write") || text_equal(operands[0], "connect")))
         return 0;
     return error_set(err, CORDON_E_USAGE,
-                     "check takes an access and its object; write `cordon check read|write PATH` or "
+                     "check takes an access and one path or host; write `cordon check read|write PATH` or "
                      "`cordon check connect HOST:PORT`");
 }
 

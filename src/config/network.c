@@ -30,7 +30,9 @@ static const char *add_hosts(struct arena *arena, struct settings *settings, con
     if (*text != '@')
         return add_host(arena, settings, text);
     const char *const *set = host_set_named(text + 1);
-    const char *wanted = set ? NULL : host_set_names();
+    const char *wanted = NULL;
+    if (!set)
+        return host_set_names();
     for (; !wanted && *set; set++)
         wanted = add_host(arena, settings, *set);
     return wanted;

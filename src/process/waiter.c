@@ -136,7 +136,8 @@ int waiter_start(struct terminal *terminal, int report_fd, int (*work)(void *con
     AUTO_CLOSE int signals = waiter.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
     if (signals < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_from_errno(err, CORDON_E_SPAWN, "cannot prepare to wait for the command");
-    AUTO_CLOSE int link = waiter.link = ends[0];
+    AUTO_CLOSE int link = ends[0];
+    waiter.link = link;
     AUTO_CLOSE int childs_link = waiter.childs_link = ends[1];
     sigprocmask(SIG_SETMASK, &all, &waiter.signal_mask);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &waiter.on_child);

@@ -83,7 +83,7 @@ def test_the_values_offered_are_those_that_the_parser_asks_for(world, command, o
 
 
 @pytest.mark.parametrize("words, expected", [
-    ("check ", "read write"), ("completions ", "bash zsh fish"), ("caches --global ", "list clean"),
+    ("check ", "read write connect"), ("completions ", "bash zsh fish"), ("caches --global ", "list clean"),
     ("setup ", "pi claude mcp"), ("setup mcp ", "claude codex pi"), ("setup pi ", ""), ("log ", ""),
     ("checkout new ", ""), ("-c true --no-p", "--no-proc"), ("run make --no-p", ""), ("run -- --no-p", ""),
     ("nonsense ", ""), ("check a b c d e f ", ""),

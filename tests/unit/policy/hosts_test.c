@@ -61,8 +61,7 @@ static const char *const bad_rules[] = {
     "a b",
     "a/b",
     "http://a.org",
-    "b\xc3\xbc"
-    "cher.org",
+    "b\303\274cher.org",
     "a.org:",
     "a.org:0",
     "a.org:65536",
