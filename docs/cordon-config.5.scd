@@ -115,6 +115,14 @@ These have no option.
 	Who decides an agent's request for more: *"auto-review"* (the default),
 	*"human"* or *"allow-all"*.
 
+*askOnConnect*
+	If true, an agent's denied connection waits while its host is put to whoever
+	*approvalMode* names. The default is false. It applies to *cordon mcp*, to Pi,
+	and to clients of *cordon serve* that offer it.
+
+*askOnConnectTimeoutMs*
+	How long that connection waits before it is refused. The default is 120000.
+
 *autoReview*
 	An object. *model* is _provider_/_model-id_ and *thinkingLevel* a level that
 	the harness knows; for both the default is *"CURRENT"*, the agent's own.

@@ -185,8 +185,9 @@ export class Family {
     const workspace = lead.cwd;
     const guard = pathsToGuard(lead, program, [...this.extensions]);
     const configuration = { pi: { trustsProject: trustsProject(lead) }, guard };
+    const capabilities = { human: lead.hasUI, reviewer: true, askOnConnect: true };
 
-    await peer.request("initialize", { protocolVersion: 1, capabilities: { human: lead.hasUI, reviewer: true } });
+    await peer.request("initialize", { protocolVersion: 1, capabilities });
     const old = this.top;
     if (old?.workspace === workspace && !this.endsSessionRules) {
       await peer.request("agent/configure", { agent: old.agent, ...configuration });

@@ -30,11 +30,17 @@ export interface Status {
   rejectAll: boolean;
   isolation: "none" | "worktree" | "overlayfs";
   grants: string[];
+  hostGrants?: string[];
+  askOnConnect?: boolean;
   files: { path: string; format: string; trusted: boolean }[];
   warnings: string[];
   rules?: { level: string; path: string; source: string }[];
   backend?: string;
   network?: string;
+  allowHosts?: string[];
+  resolve?: string[];
+  allowPorts?: number[];
+  publish?: number[];
   lost?: string[];
   error?: Failure;
 }

@@ -23,8 +23,11 @@ export function requestTools(agentOf: AgentOf): Tool[] {
     "denied a path in that directory, and only if later calls will write there again. For a single use, repeat the " +
     "denied call with sandbox_permissions instead.";
   const request =
-    "Asks the user to let you read or write a path, for this session or for good. Afterwards, retry only " +
-    "the call that failed.";
+    "Asks the user to let you read or write a path, or connect to a host, for this session or for good. " +
+    "Afterwards, retry only the call that failed.";
+  const justification =
+    'Only with "connect", after the sandbox has denied that host and port: one sentence on why the user\'s request ' +
+    "needs it. The host is then asked for only until that request ends";
 
   return [
     forwarded(agentOf, "sandbox_grant_write", grant, {
@@ -32,8 +35,9 @@ export function requestTools(agentOf: AgentOf): Tool[] {
       justification: text("One sentence on why the user's request needs it"),
     }),
     forwarded(agentOf, "sandbox_request", request, {
-      access: text('"read" or "write"'),
-      path: text("The file or directory"),
+      access: text('"read", "write" or "connect"'),
+      path: text('The file or directory; for "connect", HOST:PORT'),
+      justification: Type.Optional(text(justification)),
     }),
   ];
 }

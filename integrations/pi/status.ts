@@ -20,6 +20,11 @@ function enforcement({ backend = "", lost = [], error }: Status): string {
   return `${backend}, ${lost.length ? `partial enforcement (lacks ${lost.join(", ")})` : "full enforcement"}`;
 }
 
+function listed(title: string, items: (string | number)[] = []): string[] {
+  const more = items.length > MAX_RULES ? `, and ${items.length - MAX_RULES} more` : "";
+  return items.length ? [`  ${title}: ${items.slice(0, MAX_RULES).join(", ")}${more}`] : [];
+}
+
 export function statusReport(status: Status): string {
   const rules = (status.rules ?? []).map((rule) => `${rule.level} ${rule.path} (${rule.source})`);
   const more = rules.length > MAX_RULES ? [`and ${rules.length - MAX_RULES} more`] : [];
@@ -29,13 +34,17 @@ export function statusReport(status: Status): string {
     `Mode: ${status.mode} (${status.modeSource})`,
     `Back end: ${enforcement(status)}`,
     `Workspace: ${status.workspace}`,
-    `Network: ${status.network ?? "unknown"}`,
+    `Network: ${status.network ?? "unknown"}${status.askOnConnect && status.network === "off" ? ", asks on connect" : ""}`,
+    ...listed("Allowed hosts", status.allowHosts),
+    ...listed("Pinned names", status.resolve),
+    ...listed("Allowed ports", status.allowPorts),
+    ...listed("Published ports", status.publish),
     `Approval mode: ${status.approvalMode}`,
     `Reject-all: ${status.rejectAll ? "on" : "off"}`,
     ...(status.isolation === "none" ? [] : [`Subagents' isolation: ${status.isolation}`]),
     ...section("Files", files),
     ...section("Rules", [...rules.slice(0, MAX_RULES), ...more]),
-    ...section("Granted until this request ends", status.grants),
+    ...section("Granted until this request ends", [...status.grants, ...(status.hostGrants ?? [])]),
     ...section("Warnings", status.warnings),
   ]
     .map(visible)

@@ -148,9 +148,16 @@ static bool awaits_review(const struct task *task)
     return task_is_asking(task) && task->approval.state != WAITING_FOR_HUMAN;
 }
 
+static void end_turn(struct agent *agent)
+{
+    held_end_turn(agent);
+    grants_end(agent);
+}
+
 /* A review under way would judge by an instruction that no longer stands. */
 static void end_request(struct agent *agent)
 {
+    held_end_turn(agent);
     agent_cancel_tasks(agent, awaits_review);
     grants_end(agent);
 }
@@ -164,7 +171,7 @@ void agent_start_turn(struct agent *agent, const char *instruction)
 
 void agent_end_turn(struct agent *agent, const char *reply)
 {
-    for_all_beneath(agent, grants_end);
+    for_all_beneath(agent, end_turn);
     if (!agent->parent)
         dialogue_set_reply(&agent->family->dialogue, reply);
 }
@@ -191,6 +198,7 @@ static bool has_more_than_the_mode(const struct task *task)
 
 static void narrow(struct agent *agent)
 {
+    held_end_turn(agent);
     agent_cancel_tasks(agent, has_more_than_the_mode);
     evict_tenants(agent);
     grants_end(agent);
@@ -235,6 +243,9 @@ int agent_settings(const struct agent *agent, struct arena *arena, const char *c
     out->cwd = cwd;
     EACH(rule, family->decided)
         if (rule_settings_add(arena, &out->rules, *rule) < 0)
+            return error_no_memory(err);
+    EACH(host, family->allowed_hosts)
+        if (targets_allow(arena, &out->hosts, host) < 0)
             return error_no_memory(err);
     if (with_grants && grants_add_rules(agent, arena, out) < 0)
         return error_no_memory(err);

@@ -5,6 +5,9 @@
 #include "broker/broker.h"
 #include "broker/dialogue.h"
 #include "broker/ledger.h"
+#include "broker/targets.h"
+
+enum { GRANT_LIFETIME_MS = 10 * 60 * 1000, MAX_HELD_QUESTIONS = 10 };
 
 /* What a top-level agent shares with its descendants. */
 struct family {
@@ -15,11 +18,17 @@ struct family {
     const char *workspace;          /* Canonical. */
     bool mode_is_switched, writes_are_suspended;
     bool rejects_all;
-    rule_settings decided;    /* Rules that the user added for this session. */
-    rule_settings refused;    /* What the user will not be asked about again. */
-    struct dialogue dialogue; /* The top-level agent's: a child's instructions are not the user's. */
+    rule_settings decided;                    /* Rules that the user added for this session. */
+    rule_settings refused;                    /* What the user will not be asked about again. */
+    target_list allowed_hosts, refused_hosts; /* The same two, for hosts. */
+    struct dialogue dialogue;                 /* The top-level agent's: a child's instructions are not the user's. */
     loss_set losses_told;
     bool lacks_sessions;
+};
+
+struct asked_host {
+    struct target target;
+    int64_t when_ms;
 };
 
 struct agent {
@@ -29,10 +38,12 @@ struct agent {
     struct agent *parent, *first_child, *next_sibling;
     struct ledger ledger;
     struct task *tasks;
-    struct directory_grant *grants;
+    struct grant *grants;
     struct watcher grant_timer;
     struct agents_session *session;
-    struct tenants tenants; /* Those with grants are marked. */
+    struct tenants tenants;                      /* Those with grants are marked. */
+    struct asked_host asked[MAX_HELD_QUESTIONS]; /* In this turn, while a connection waited. */
+    size_t asked_count;
 };
 
 static inline const struct settings *agent_config(const struct agent *agent)
@@ -64,10 +75,12 @@ int family_load(struct family *family, const struct settings *options, const str
 bool family_switch_mode(struct family *family, enum mode mode); /* Returns whether that narrows. */
 void family_free(struct family *family);
 
-/* grants.c: directories that are writable until the user's request ends. */
+/* grants.c: directories and hosts that are open until the user's request ends. */
 int grants_add(struct agent *agent, const char *directory, struct cordon_error *err);
+int grants_add_host(struct agent *agent, const struct target *host, struct cordon_error *err);
+bool grants_have_host(const struct agent *agent, const struct target *host);
 int grants_add_rules(const struct agent *agent, struct arena *arena, struct settings *settings);
-json_t *grants_list(const struct agent *agent);
+json_t *grants_list(const struct agent *agent, bool of_hosts);
 void grants_end(struct agent *agent);
 
 /* vetting.c. Each gives why no approval can allow this at a canonical path, or NULL. `err` may hold the text. */
@@ -76,3 +89,7 @@ const char *vetting_of_opening(const struct agent *agent, struct arena *arena, c
 /* `path` is a file tool's, or NULL. */
 const char *vetting_of_escalation(const struct agent *agent, struct arena *arena, const char *path,
                                   const denial_list *denials, struct cordon_error *err);
+const char *vetting_of_host(const struct agent *agent, const struct target *host);
+/* The same, and it sets a sandbox up: a host that cannot be enforced here would stop every later command. */
+const char *vetting_of_host_by_trial(const struct agent *agent, struct arena *arena, const struct target *host,
+                                     struct cordon_error *err);

@@ -16,7 +16,8 @@ struct broker_host {
     int64_t (*now_ms)(void);
     const bool *is_congested; /* Streamed output must wait. */
     bool has_human, has_reviewer;
-    bool has_turns; /* Without them grants expire by time, and there is no dialogue to review. */
+    bool can_ask_on_connect; /* The client takes questions about a call that is running. */
+    bool has_turns;          /* Without them grants expire by time, and there is no dialogue to review. */
 
     void (*ask)(void *client, enum respondent respondent, json_t *question);
     void (*withdraw)(void *client);

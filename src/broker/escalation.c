@@ -123,7 +123,7 @@ void directory_grant_run(struct task *task)
         return;
     }
     const char *obstacle = obstacle_to_grant(task, &err);
-    struct record *record = ledger_find_directory(&agent->ledger, directory, agent->host->now_ms());
+    struct record *record = ledger_find_subject(&agent->ledger, directory, agent->host->now_ms());
     if (obstacle) {
         refuse(task, "policy", obstacle);
     } else if (!record) {

@@ -1,4 +1,4 @@
-/* Directories that an agent may write until the user's request ends. */
+/* Directories that an agent may write, and hosts that it may reach, until the user's request ends. */
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +9,18 @@
 #include "base/path.h"
 #include "broker/task.h"
 
-enum { GRANT_LIFETIME_MS = 10 * 60 * 1000, CHECK_INTERVAL_MS = 1000 };
+enum { CHECK_INTERVAL_MS = 1000 };
 
-struct directory_grant {
-    struct directory_grant *older;
+struct grant {
+    struct grant *older;
     int64_t made_ms;
     bool has_lapsed;
-    size_t made; /* How many of the path's last components were made for it. */
+    size_t made;        /* How many of the path's last components were made for it. */
+    struct target host; /* Its port is 0 for a directory. */
     char path[];
 };
 
-static bool is_in_force(const struct agent *agent, const struct directory_grant *grant)
+static bool is_in_force(const struct agent *agent, const struct grant *grant)
 {
     return agent->host->has_turns || agent->host->now_ms() - grant->made_ms < GRANT_LIFETIME_MS;
 }
@@ -38,9 +39,9 @@ static void remove_if_empty(char *path, size_t count)
 }
 
 /* Newest first, since a later grant may lie in a directory that an earlier one made. */
-static void drop_from(struct directory_grant **link)
+static void drop_from(struct grant **link)
 {
-    for (struct directory_grant *grant; (grant = *link);) {
+    for (struct grant *grant; (grant = *link);) {
         *link = grant->older;
         remove_if_empty(grant->path, grant->made);
         free(grant);
@@ -67,7 +68,7 @@ static void on_timer(void *context, short events)
     bool is_in_use = is_in_force(agent, agent->grants);
 
     (void)events;
-    for (struct directory_grant *grant = agent->grants; grant; grant = grant->older) {
+    for (struct grant *grant = agent->grants; grant; grant = grant->older) {
         if (!grant->has_lapsed && !is_in_force(agent, grant))
             tenants_evict(&agent->tenants, true);
         grant->has_lapsed = !is_in_force(agent, grant);
@@ -97,11 +98,11 @@ static void keep_existing(char *path)
 
 int grants_add(struct agent *agent, const char *directory, struct cordon_error *err)
 {
-    struct directory_grant *grant = malloc(sizeof *grant + strlen(directory) + 1);
+    struct grant *grant = malloc(sizeof *grant + strlen(directory) + 1);
 
     if (!grant)
         return error_no_memory(err);
-    *grant = (struct directory_grant){ .made_ms = agent->host->now_ms() };
+    *grant = (struct grant){ .made_ms = agent->host->now_ms() };
     stpcpy(grant->path, directory);
     AUTO_CLOSE int fd = dir_make_path(directory, &grant->made);
     if (fd < 0 || start_timer(agent) < 0) {
@@ -115,10 +116,41 @@ int grants_add(struct agent *agent, const char *directory, struct cordon_error *
     return 0;
 }
 
+int grants_add_host(struct agent *agent, const struct target *host, struct cordon_error *err)
+{
+    struct grant *grant = calloc(1, sizeof *grant + TARGET_TEXT_BYTES);
+
+    if (!grant || start_timer(agent) < 0) {
+        free(grant);
+        return error_no_memory(err);
+    }
+    *grant = (struct grant){ agent->grants, agent->host->now_ms(), .host = *host };
+    target_format(host, grant->path);
+    agent->grants = grant;
+    return 0;
+}
+
+/* The user's refusal beats an earlier grant. */
+static bool opens_host(const struct agent *agent, const struct grant *grant)
+{
+    return grant->host.port && !targets_include(&agent->family->refused_hosts, &grant->host);
+}
+
+bool grants_have_host(const struct agent *agent, const struct target *host)
+{
+    for (const struct grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older)
+        if (opens_host(agent, grant) && targets_are_alike(&grant->host, host))
+            return true;
+    return false;
+}
+
 int grants_add_rules(const struct agent *agent, struct arena *arena, struct settings *settings)
 {
-    for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant);
-         grant = grant->older) {
+    for (const struct grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older) {
+        if (opens_host(agent, grant) && targets_allow(arena, &settings->hosts, &grant->host) < 0)
+            return -1;
+        if (grant->host.port)
+            continue;
         struct rule_setting rule = { LEVEL_WRITE, arena_strdup(arena, grant->path), TRAIT_APPROVED, .source = "grant" };
         if (!rule.text || rule_settings_add(arena, &settings->rules, rule) < 0)
             return -1;
@@ -126,11 +158,12 @@ int grants_add_rules(const struct agent *agent, struct arena *arena, struct sett
     return 0;
 }
 
-json_t *grants_list(const struct agent *agent)
+json_t *grants_list(const struct agent *agent, bool of_hosts)
 {
     json_t *list = json_array();
 
-    for (const struct directory_grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older)
-        json_array_insert_new(list, 0, value_from_string(grant->path));
+    for (const struct grant *grant = agent->grants; grant && is_in_force(agent, grant); grant = grant->older)
+        if (of_hosts ? opens_host(agent, grant) : !grant->host.port)
+            json_array_insert_new(list, 0, value_from_string(grant->path));
     return list;
 }

@@ -25,11 +25,30 @@ static bool suits_directory_grant(const struct task *task, const struct denial *
            (!text_equal(denial->grant, denial->path) || (denial->call && text_starts_with(denial->call, "mkdir")));
 }
 
+static void add_host_step(struct text *out, const struct task *task, const struct denial *denial,
+                          const struct target *host)
+{
+    const char *obstacle = vetting_of_host(task->agent, host);
+    const char *refusal = held_refusal_of(task, denial);
+
+    if (obstacle)
+        text_printf(out, "That host cannot be granted: %s.", obstacle);
+    else if (refusal)
+        text_printf(out, "That host was asked for while the connection waited, and not granted: %s.", refusal);
+    else
+        text_printf(out,
+                    "If the user's request needs it, call sandbox_request with access \"connect\", path \"%s\" and a "
+                    "justification, then retry. Only if it needs the whole network, repeat this exact call with a "
+                    "justification and sandbox_permissions \"danger-full-access\".",
+                    denial->grant);
+}
+
 static void add_next_step(struct text *out, const struct task *task, const struct denial *denial)
 {
     const struct agent *agent = task->agent;
     AUTO_ARENA struct arena arena = { 0 };
     struct cordon_error err;
+    struct target host;
     const char *obstacle = denial->op == DENIED_READ
                                ? NULL
                                : vetting_of_escalation(agent, &arena, task->attempt.target,
@@ -39,6 +58,8 @@ static void add_next_step(struct text *out, const struct task *task, const struc
         text_printf(out, "This cannot be approved: %s.", obstacle);
     } else if (agent->family->rejects_all) {
         text_add(out, "The sandbox is in reject-all mode. Go on with what you can do, and do not try to get round it.");
+    } else if (denial->host && targets_parse(denial->grant, &host)) {
+        add_host_step(out, task, denial, &host);
     } else if (denial->op == DENIED_READ && !denial->grant && denial->program) {
         text_add(out, "Run it in the next call.");
     } else if (denial->op == DENIED_READ) {

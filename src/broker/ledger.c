@@ -106,7 +106,7 @@ struct record *ledger_find_attempt(struct ledger *ledger, const struct attempt *
     return NULL;
 }
 
-bool ledger_denial_concerns(const struct denial *denial, const char *directory)
+static bool lacked_directory(const struct denial *denial, const char *directory)
 {
     const char *call = denial->call ? denial->call : denial->detail ? "" : "open"; /* A guess, or a file tool. */
 
@@ -121,18 +121,25 @@ bool ledger_denial_concerns(const struct denial *denial, const char *directory)
     return path_within(denial->path, directory);
 }
 
-struct record *ledger_find_directory(struct ledger *ledger, const char *directory, int64_t now_ms)
+bool ledger_denial_concerns(const struct denial *denial, const char *subject)
+{
+    if (*subject == '/')
+        return lacked_directory(denial, subject);
+    return denial->host && denial->grant && text_equal(denial->grant, subject);
+}
+
+struct record *ledger_find_subject(struct ledger *ledger, const char *subject, int64_t now_ms)
 {
     for (struct record *record = ledger->newest; is_fresh(record, now_ms); record = record->older)
         for (size_t i = 0; i < record->denials.count; i++)
-            if (!record->denial_is_spent[i] && ledger_denial_concerns(&record->denials.items[i], directory))
+            if (!record->denial_is_spent[i] && ledger_denial_concerns(&record->denials.items[i], subject))
                 return record;
     return NULL;
 }
 
-void ledger_spend(struct record *record, const char *directory)
+void ledger_spend(struct record *record, const char *subject)
 {
     record->is_spent = true;
     for (size_t i = 0; i < record->denials.count; i++)
-        record->denial_is_spent[i] |= !directory || ledger_denial_concerns(&record->denials.items[i], directory);
+        record->denial_is_spent[i] |= !subject || ledger_denial_concerns(&record->denials.items[i], subject);
 }

@@ -38,11 +38,11 @@ struct ledger {
 void ledger_add(struct ledger *ledger, const struct record *record, int64_t now_ms);
 void ledger_free(struct ledger *ledger);
 
-/* What these return lasts until the next ledger_add(). */
+/* What these return lasts until the next ledger_add(). A subject is a directory's absolute path, or "HOST:PORT". */
 struct record *ledger_find_attempt(struct ledger *ledger, const struct attempt *attempt, int64_t now_ms);
-struct record *ledger_find_directory(struct ledger *ledger, const char *directory, int64_t now_ms);
+struct record *ledger_find_subject(struct ledger *ledger, const char *subject, int64_t now_ms);
 
-/* With a directory, its denials elsewhere can still earn grants of their own. */
-void ledger_spend(struct record *record, const char *directory);
-/* Whether writing in `directory` is what this denial lacked. */
-bool ledger_denial_concerns(const struct denial *denial, const char *directory);
+/* With a subject, its denials elsewhere can still earn grants of their own. */
+void ledger_spend(struct record *record, const char *subject);
+/* Whether the subject is what this denial lacked. */
+bool ledger_denial_concerns(const struct denial *denial, const char *subject);

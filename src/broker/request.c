@@ -5,9 +5,9 @@
 #include "policy/pattern.h"
 
 const struct request_outcome request_outcomes[] = {
-    { "allow-session", "Allow for session", .allows = true },
-    { "deny-session", "Deny for session", .allows = false },
-    { "allow-save", "Allow and save", .allows = true, .saves = true },
+    { "allow-session", "Allow for session", .allows = true, .suits_hosts = true },
+    { "deny-session", "Deny for session", .suits_hosts = true },
+    { "allow-save", "Allow and save", .allows = true, .saves = true, .suits_hosts = true },
     { "deny-save", "Deny and save", .saves = true },
     { "edit-allow-save", "Edit, allow, save", .allows = true, .saves = true, .edits = true },
     { "edit-deny-save", "Edit, deny, save", .saves = true, .edits = true },
@@ -21,9 +21,11 @@ static enum level wanted_by(const struct task *task)
 
 int request_prepare(struct task *task, struct cordon_error *err)
 {
+    if (text_equal(value_string_at(task->attempt.arguments, "access"), "connect"))
+        return host_request_prepare(task, err);
     if (!text_equal(value_string_at(task->attempt.arguments, "access"), level_name(wanted_by(task))))
         return error_set(err, CORDON_E_USAGE,
-                         "sandbox_request: \"access\" has a bad value; give \"read\" or \"write\"");
+                         "sandbox_request: \"access\" has a bad value; give \"read\" or \"write\", or \"connect\"");
     return task_prepare_path(task, err);
 }
 
@@ -118,7 +120,7 @@ static int remember(struct task *task, const struct request_outcome *outcome, co
     return rule_settings_add(&family->arena, &family->decided, *rule);
 }
 
-static const struct request_outcome *outcome_of(const json_t *answer)
+const struct request_outcome *request_outcome_of(const json_t *answer)
 {
     const char *choice = value_string_at(answer, "choice");
     const char *edited = value_string_at(answer, "path");
@@ -131,7 +133,7 @@ static const struct request_outcome *outcome_of(const json_t *answer)
 
 static void on_decided(struct task *task, const struct decision *decision)
 {
-    const struct request_outcome *outcome = outcome_of(decision->answer);
+    const struct request_outcome *outcome = request_outcome_of(decision->answer);
     struct family *family = task->agent->family;
     struct cordon_error err;
 
@@ -166,7 +168,7 @@ static void on_decided(struct task *task, const struct decision *decision)
     task_finish(task, false);
 }
 
-void request_run(struct task *task)
+static void request_path(struct task *task)
 {
     const char *path = task->attempt.target;
     enum level wanted = wanted_by(task);
@@ -190,4 +192,12 @@ void request_run(struct task *task)
         refuse(task, "policy", obstacle);
     else
         approval_ask_human(task, question, on_decided);
+}
+
+void request_run(struct task *task)
+{
+    if (task->host.port)
+        host_request_run(task);
+    else
+        request_path(task);
 }

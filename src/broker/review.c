@@ -37,6 +37,10 @@ const char review_instructions[] =
     "file that is its parent, which removing or renaming it writes. That directory is not too broad because it holds "
     "other files, or because the user named only one file in it. Any ancestor of it is too broad: DENY. "
     "\"isBroaderThanNeeded\" tells which this is.\n"
+    "- \"grant-host\": every later command can connect to that host and port until the user's request ends, and send "
+    "it anything that the command can read. ALLOW a host that the user named, or the well-known source of what the "
+    "task needs, such as its package registry. DENY a look-alike, telemetry, and a loopback or private address that "
+    "the instruction does not point to. With \"isRunning\" the connection is waiting, and there is no justification.\n"
     "\n"
     "Answer with exactly one JSON object and nothing else, no code fence either:\n"
     "{\"decision\":\"ALLOW\"}\n"
@@ -97,7 +101,7 @@ static void add_denials(struct text *out, const struct petition *petition)
 
     text_add(out, ",\"denials\":[");
     EACH(denial, petition->record->denials) {
-        if (listed == MAX_LISTED || (petition->directory && !ledger_denial_concerns(denial, petition->directory)))
+        if (listed == MAX_LISTED || !petition_rests_on(petition, denial))
             continue;
         text_printf(out, "%s{\"op\":\"%s\"", listed++ ? "," : "", denial_op_name(denial->op));
         add_whole(out, "path", denial->path);
@@ -124,7 +128,10 @@ static void add_attempt(struct text *out, const struct petition *petition)
         add_cut(out, "error", record->errors, redact_tail, REVIEW_TAIL_BYTES);
     } else {
         add_whole(out, "command", value_string_at(attempt->arguments, "command"));
-        text_printf(out, ",\"exitCode\":%d", record->exit_code);
+        if (petition->is_held)
+            text_add(out, ",\"isRunning\":true");
+        else
+            text_printf(out, ",\"exitCode\":%d", record->exit_code);
         add_cut(out, "stdoutTail", record->output, redact_tail, REVIEW_TAIL_BYTES);
         add_cut(out, "stderrTail", record->errors, redact_tail, REVIEW_TAIL_BYTES);
     }
@@ -147,6 +154,9 @@ static void add_request(struct text *out, const struct petition *petition)
         text_printf(out, ",\"request\":{\"kind\":\"grant-directory\",\"isBroaderThanNeeded\":%s",
                     is_broader_than_needed(petition) ? "true" : "false");
         add_whole(out, "directory", petition->directory);
+    } else if (petition->host) {
+        text_add(out, ",\"request\":{\"kind\":\"grant-host\"");
+        add_whole(out, "host", petition->host_in_words);
     } else {
         text_printf(out, ",\"request\":{\"kind\":\"%s\",\"mode\":\"%s\"",
                     petition->record->attempt.target ? "change-file" : "run-command", mode_name(petition->mode));

@@ -9,11 +9,19 @@ enum { REVIEW_TAIL_BYTES = 8 * 1024, REVIEW_MAX_REASON = 500 };
 /* A request for more, with the denial that backs it. */
 struct petition {
     const struct record *record;
-    const char *directory; /* To be granted. NULL for an escalation to `mode`. */
+    const char *directory; /* To be granted. With neither this nor a host, it is an escalation to `mode`. */
     enum mode mode;
     const char *justification;
-    bool shows_more; /* The directory cannot even be read now. */
+    bool shows_more;                  /* The directory cannot even be read now. */
+    const char *host, *host_in_words; /* To be granted: "HOST:PORT", and the same with its kind of address. */
+    bool is_held;                     /* The command is running, and its connection waits. There is no justification. */
 };
+
+static inline bool petition_rests_on(const struct petition *petition, const struct denial *denial)
+{
+    const char *subject = petition->host ? petition->host : petition->directory;
+    return !subject || ledger_denial_concerns(denial, subject);
+}
 
 extern const char review_instructions[];
 

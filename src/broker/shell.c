@@ -89,6 +89,7 @@ void shell_run_bash(struct task *task)
                 &(struct launch_order){ .command.shell_string = value_string_at(task->attempt.arguments, "command"),
                                         .timeout_ms = timeout_of(task),
                                         .joins_session = true,
+                                        .may_earn_hosts = true,
                                         .ended = on_bash_ended });
 }
 

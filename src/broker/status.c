@@ -46,6 +46,32 @@ static json_t *list_strings(const string_list *strings)
     return list;
 }
 
+static json_t *list_ports(const port_list *ports)
+{
+    json_t *list = json_array();
+
+    EACH(port, *ports)
+        json_array_append_new(list, json_integer(*port));
+    return list;
+}
+
+static void add_hosts(json_t *status, const struct agent *agent, const struct settings *settings)
+{
+    struct hosts hosts = settings_have_network(settings) ? (struct hosts){ 0 } : settings->hosts;
+    json_t *allowed = json_array();
+    json_t *pins = json_array();
+    char address[ADDRESS_TEXT_BYTES];
+
+    EACH(rule, hosts.allowed)
+        json_array_append_new(allowed, value_from_string(rule->text));
+    EACH(pin, hosts.pins)
+        json_array_append_new(pins, json_sprintf("%s=%s", pin->name, address_format(&pin->address, address)));
+    json_object_set_new(status, "allowHosts", allowed);
+    json_object_set_new(status, "resolve", pins);
+    json_object_set_new(status, "allowPorts", list_ports(&hosts.ports));
+    json_object_set_new(status, "publish", agent->parent ? json_array() : list_ports(&hosts.published));
+}
+
 /* Sets a sandbox up to find out. A problem is part of the status, since a change of mode may mend it. */
 static void add_trial(json_t *status, const struct agent *agent)
 {
@@ -56,6 +82,7 @@ static void add_trial(json_t *status, const struct agent *agent)
 
     if (agent_settings(agent, &arena, agent->family->workspace, false, &settings, &err) == 0) {
         json_object_set_new(status, "rules", list_rules(&settings));
+        add_hosts(status, agent, &settings);
         if (launch_try(&arena, &settings, &launch, &err) == 0) {
             json_object_set_new(status, "backend", json_string(backend_name(launch.plan.backend)));
             json_object_set_new(status, "network", json_string(launch.plan.policy->network ? "on" : "off"));
@@ -77,9 +104,11 @@ json_t *agent_status(struct agent *agent)
     json_t *status = json_pack("{sI so ss so ss sb so so so}", "agent", (json_int_t)agent->id, "workspace",
                                value_from_string(family->workspace), "mode", mode_name(settings->mode), "modeSource",
                                value_from_string(source), "approvalMode", approval_mode_name(approval_mode_of(agent)),
-                               "rejectAll", family->rejects_all, "grants", grants_list(agent), "files",
+                               "rejectAll", family->rejects_all, "grants", grants_list(agent, false), "files",
                                list_files(settings), "warnings", list_strings(&settings->warnings));
 
+    json_object_set_new(status, "hostGrants", grants_list(agent, true));
+    json_object_set_new(status, "askOnConnect", json_boolean(held_is_offered(agent)));
     json_object_set_new(status, "isolation", json_string(isolation_name(settings->isolation)));
     if (settings->mode == MODE_FULL_ACCESS)
         json_object_set_new(status, "modeWhenEnabled", json_string(mode_name(settings->mode_when_enabled)));

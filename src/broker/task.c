@@ -195,6 +195,11 @@ static void on_input_drained(void *context)
     task->agent->host->input_drained(task->client);
 }
 
+static void on_asked(void *task, const struct run_log *log, const struct denial *denial)
+{
+    held_begin(task, log, denial);
+}
+
 static void tell_user(const struct agent *agent, const struct run_log *log)
 {
     loss_set fresh = log->lost & ~agent->family->losses_told;
@@ -218,6 +223,7 @@ static void on_ended(void *context, struct run_log *log)
     struct task *task = context;
 
     task->job = NULL;
+    held_withdraw(task);
     tail_trim(&task->merged);
     tell_user(task->agent, log);
     if (task->is_outside_sandbox) {
@@ -246,6 +252,17 @@ static int add_variables(struct arena *arena, json_t *variables, string_list *li
     return 0;
 }
 
+/* A port of the host has one listener, so it is left to the top-level agent's session. A file tool needs no network. */
+static void fit_network(const struct task *task, const struct launch_order *order, struct settings *settings)
+{
+    if (!order->joins_session)
+        settings->hosts = (struct hosts){ 0 };
+    if (task->agent->parent || task->is_escalated || settings->checkout)
+        settings->hosts.published = (port_list){ 0 };
+    settings->may_be_granted_hosts =
+        order->may_earn_hosts && !settings_have_network(settings) && !settings->runner_command.count;
+}
+
 static int make_settings(struct task *task, const struct launch_order *order, struct settings *out,
                          struct cordon_error *err)
 {
@@ -261,6 +278,7 @@ static int make_settings(struct task *task, const struct launch_order *order, st
         out->checkout = value_string_at(task->attempt.arguments, "checkout");
     if (task->is_escalated)
         settings_waive(out, out);
+    fit_network(task, order, out);
     if (order->timeout_ms && (!out->timeout_ms || order->timeout_ms < out->timeout_ms))
         out->timeout_ms = order->timeout_ms;
     if (add_variables(&task->arena, task->env, &out->env) < 0 ||
@@ -295,8 +313,24 @@ void task_launch(struct task *task, const struct launch_order *order)
     int result = make_settings(task, order, &settings, &err);
     request.tenants = result == 0 && settings.may_linger ? &task->agent->tenants : NULL;
     request.is_marked = task->has_grants;
+    request.owner.asked =
+        result == 0 && settings.may_be_granted_hosts && held_is_offered(task->agent) ? on_asked : NULL;
     if (result < 0 || job_start(host->loop, &request, &task->job, &err) < 0)
         task_fail(task, &err);
+}
+
+/* A question that was put while the connection waited is the one request that its denial affords. */
+static void spend_held_denials(struct task *task, const denial_list *denials)
+{
+    struct agent *agent = task->agent;
+
+    EACH(denial, *denials) {
+        struct record *record = held_refusal_of(task, denial)
+                                    ? ledger_find_subject(&agent->ledger, denial->grant, agent->host->now_ms())
+                                    : NULL;
+        if (record)
+            ledger_spend(record, denial->grant);
+    }
 }
 
 void task_record(struct task *task, const struct run_log *log, struct record record)
@@ -307,6 +341,7 @@ void task_record(struct task *task, const struct run_log *log, struct record rec
     record.output = task->attempt.target ? NULL : tail_string(&task->output);
     record.errors = tail_string(&task->errors);
     ledger_add(&task->agent->ledger, &record, task->agent->host->now_ms());
+    spend_held_denials(task, &record.denials);
     hints_add(task, record.denials.items, record.denials.count);
 }
 
@@ -368,6 +403,7 @@ void task_fail_for_memory(struct task *task)
 void task_cancel(struct task *task)
 {
     task->is_cancelled = true;
+    held_withdraw(task);
     if (task->job)
         job_abort(task->job);
     else
@@ -377,6 +413,7 @@ void task_cancel(struct task *task)
 void task_abandon(struct task *task)
 {
     task->is_cancelled = true;
+    held_withdraw(task);
     approval_withdraw(task);
     if (task->job)
         job_abandon(task->job);

@@ -45,6 +45,18 @@ struct approval {
     struct job *reviewer;
 };
 
+struct held_refusal {
+    struct target host;
+    const char *explanation;
+};
+
+/* A connection to the task's `host`, on which its command waits. Another task may have the question. */
+struct held {
+    bool is_waiting;
+    struct watcher deadline;
+    LIST_OF(struct held_refusal) refusals;
+};
+
 struct task {
     struct agent *agent;
     struct task *next;
@@ -61,6 +73,8 @@ struct task {
     bool is_escalated;
     bool has_grants; /* It runs with some, or asks for one. */
     struct approval approval;
+    struct target host; /* The one that it asks for. */
+    struct held held;
 
     struct job *job;
     void (*ended)(struct task *task, const struct run_log *log);
@@ -83,6 +97,7 @@ struct launch_order {
     bool is_long_lived; /* It has input, and no grants. */
     void (*ended)(struct task *task, const struct run_log *log);
     bool joins_session;
+    bool may_earn_hosts;
     job_runner *run; /* In place of a sandbox. Its log is empty. */
 };
 void task_launch(struct task *task, const struct launch_order *order);
@@ -116,6 +131,7 @@ void approval_withdraw(struct task *task);
 /* question.c */
 json_t *question_for_petition(const struct task *task, const struct petition *petition);
 json_t *question_for_path(enum level wanted, const char *path, struct verdict now);
+json_t *question_for_host(const struct agent *agent, const struct target *host);
 
 /* reviewer_env.c */
 int reviewer_env_fill(struct task *task, struct settings *settings);
@@ -124,13 +140,26 @@ int reviewer_env_fill(struct task *task, struct settings *settings);
 void escalation_begin(struct task *task);
 void directory_grant_run(struct task *task);
 
+/* host_request.c. The attempt's `target` is the host and port. */
+int host_request_prepare(struct task *task, struct cordon_error *err);
+void host_request_run(struct task *task);
+
+/* held.c. None of these finishes a task. */
+bool held_is_offered(const struct agent *agent);
+void held_begin(struct task *task, const struct run_log *log, const struct denial *denial);
+void held_withdraw(struct task *task);
+void held_end_turn(struct agent *agent);
+/* Why the denial's host was not approved while its connection waited; or NULL if nobody was asked. */
+const char *held_refusal_of(const struct task *task, const struct denial *denial);
+
 /* request.c, shell.c and files.c: the other tools. */
 struct request_outcome {
     const char *id, *label;
-    bool allows, saves, edits;
+    bool allows, saves, edits, suits_hosts;
 };
 extern const struct request_outcome request_outcomes[];
 extern const size_t request_outcome_count;
+const struct request_outcome *request_outcome_of(const json_t *answer); /* NULL if it names none. */
 
 int request_prepare(struct task *task, struct cordon_error *err);
 void request_run(struct task *task);

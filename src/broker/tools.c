@@ -51,10 +51,14 @@ static const struct tool tools[] = {
       .prepare = task_prepare_path,
       .run = directory_grant_run },
     { "sandbox_request",
-      "Asks the user to let you read or write a path, for this session or for good. Afterwards, retry only the call "
-      "that "
-      "failed.",
-      { { "access", ARGUMENT_TEXT, true, "\"read\" or \"write\"" }, PATH_OF("The file or directory") },
+      "Asks the user to let you read or write a path, or connect to a host, for this session or for good. Afterwards, "
+      "retry only the call that failed.",
+      { { "access", ARGUMENT_TEXT, true, "\"read\", \"write\" or \"connect\"" },
+        { "path", ARGUMENT_TEXT, true,
+          "The file or directory, absolute or relative to the working directory; for \"connect\", HOST:PORT" },
+        { "justification", ARGUMENT_TEXT, false,
+          "Only with \"connect\", after the sandbox has denied that host and port: one sentence on why the user's "
+          "request needs it. The host is then asked for only until that request ends" } },
       .prepare = request_prepare,
       .run = request_run },
 

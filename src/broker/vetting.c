@@ -7,6 +7,7 @@
 #include "config/config.h"
 #include "config/places.h"
 #include "policy/pattern.h"
+#include "process/launch.h"
 
 static const char users_rule[] = "one of the user's rules forbids it, and only the user can change that rule";
 
@@ -118,6 +119,10 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
     if (make_policy(agent, arena, path, &policy, err) < 0)
         return err->message;
     EACH(denial, *denials) {
+        struct target host;
+        if (denial->host && targets_parse(denial->grant, &host) &&
+            targets_include(&agent->family->refused_hosts, &host))
+            return "the user has denied that host for this session";
         if (denial->path && was_refused(agent, denial->path, LEVEL_WRITE))
             return "the user has denied that path for this session";
         if (denial->path && is_sealed(policy, denial->path))
@@ -128,4 +133,31 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
     if (is_own_configuration(agent, arena, path) || is_sealed(policy, path))
         return "only the user can change the sandbox's own configuration";
     return policy_users_denial(policy, path) ? users_rule : NULL;
+}
+
+const char *vetting_of_host(const struct agent *agent, const struct target *host)
+{
+    const struct settings *settings = agent_config(agent);
+
+    if (settings->runner_command.count)
+        return "a custom runner takes no hosts";
+    if (targets_include(&agent->family->refused_hosts, host))
+        return "the user has denied it for this session";
+    return targets_obstacle(&settings->hosts, host);
+}
+
+const char *vetting_of_host_by_trial(const struct agent *agent, struct arena *arena, const struct target *host,
+                                     struct cordon_error *err)
+{
+    const char *obstacle = vetting_of_host(agent, host);
+    struct settings settings;
+    struct launch launch;
+
+    if (obstacle)
+        return obstacle;
+    if (agent_settings(agent, arena, agent->family->workspace, true, &settings, err) < 0 ||
+        (targets_allow(arena, &settings.hosts, host) < 0 && error_no_memory(err)) ||
+        launch_try(arena, &settings, &launch, err) < 0)
+        return err->message;
+    return NULL;
 }

@@ -10,6 +10,7 @@
 #include "cli/codex/helper.h"
 #include "cli/notice.h"
 #include "cli/summary.h"
+#include "process/job.h"
 #include "process/report.h"
 #include "process/waiter.h"
 #include "supervisor/roster.h"
@@ -60,6 +61,9 @@ static void record(void *context, const struct denial *denial, bool granted)
 static enum answer ask(void *context, const struct denial *denial)
 {
     struct run *run = context;
+
+    if (run->settings.ask_fd)
+        return job_ask(run->settings.ask_fd, denial);
     return run->settings.ask ? ask_on_terminal(&run->terminal, denial) : ask_program(run->settings.ask_command, denial);
 }
 
@@ -77,7 +81,7 @@ static int supervise(void *context, struct cordon_error *err)
         .roster_fd = launch->session.roster_fd,
         .context = run,
         .record = record,
-        .ask = run->settings.ask || run->settings.ask_command ? ask : NULL,
+        .ask = run->settings.ask || run->settings.ask_command || run->settings.ask_fd ? ask : NULL,
     };
     return run->supervisor ? 0 : supervisor_start(&setup, &run->supervisor, err);
 }

@@ -26,7 +26,8 @@ static bool keeps_limits(const struct settings *before, const struct settings *a
            after->no_git_root >= before->no_git_root && after->clear_env >= before->clear_env &&
            after->require >= before->require && after->block.is_read_only >= before->block.is_read_only &&
            after->block.is_off <= before->block.is_off && after->confines_children >= before->confines_children &&
-           after->best_effort <= before->best_effort && limits_are_within(&after->limits, &before->limits) &&
+           after->asks_on_connect <= before->asks_on_connect && after->best_effort <= before->best_effort &&
+           limits_are_within(&after->limits, &before->limits) &&
            (after->network != NETWORK_ON || before->network == NETWORK_ON) &&
            (!before->timeout_ms || after->timeout_ms <= before->timeout_ms);
 }
@@ -104,6 +105,8 @@ static const struct key cordon_keys[] = {
     { "bestEffort", key_read_flag, AT(best_effort), .narrows = keeps_limits },
     { "require", key_read_flag, AT(require), .narrows = keeps_limits },
     { "approvalMode", key_read_approval_mode, .narrows = NULL },
+    { "askOnConnect", key_read_flag, AT(asks_on_connect), .narrows = keeps_limits },
+    { "askOnConnectTimeoutMs", key_read_milliseconds, AT(ask_on_connect_timeout_ms) },
     { "autoReview", .nested = KEYS(review_keys) },
     { "autoReviewTimeoutMs", key_read_milliseconds, AT(review.timeout_ms), .narrows = keeps_default_deadline },
     { "runnerCommand", key_read_command, AT(runner_command) },

@@ -35,7 +35,7 @@ static void insert_first(const struct document *document, size_t bracket, const 
     text_printf(out, "%s%s%s", item, is_empty ? "" : line > bracket ? "," : ", ", text + bracket + 1);
 }
 
-static void edit(const struct document *document, const char *key, const char *entry, struct text *out)
+static void edit(const struct document *document, const char *key, const json_t *entry, struct text *out)
 {
     const struct member *member = document_find(document, NULL, key);
     size_t start = strspn(document->plain, BLANK);
@@ -47,7 +47,10 @@ static void edit(const struct document *document, const char *key, const char *e
     /* The first entry must not take the place of what the format allows without the key. */
     if (!member && text_equal(key, "allowWrite"))
         text_add(&item, "\"/tmp\", \".\", ");
-    text_add_json(&item, entry);
+    if (json_is_string(entry))
+        text_add_json(&item, json_string_value(entry));
+    else
+        value_add_to(&item, entry);
     text_add(&item, member ? "" : "]");
     out->failed = item.failed;
     if (document->plain[start])
@@ -57,12 +60,12 @@ static void edit(const struct document *document, const char *key, const char *e
                     text_string(&item), ending, ending);
 }
 
-static bool has_entry(const struct document *document, const char *key, const char *entry)
+static bool has_entry(const struct document *document, const char *key, const json_t *entry)
 {
     const json_t *list = json_object_get(document->root, key);
 
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (text_equal(entry, json_string_value(json_array_get(list, i))))
+        if (json_equal(entry, json_array_get(list, i)))
             return true;
     return false;
 }
@@ -78,17 +81,42 @@ static int check(struct arena *arena, struct document *document, struct cordon_e
     return format_read(&reading, &settings);
 }
 
-int config_save_rule(const char *path, const struct rule_setting *rule, struct cordon_error *err)
+static bool turns_network_on(const struct document *document)
+{
+    const json_t *network = json_object_get(document->root, "network");
+    return json_is_true(network) || (value_string(network) && text_equal(value_string(network), "on"));
+}
+
+/* Without a rule, a number is a port and a string is a host. */
+static int choose_key(const struct document *document, const struct rule_setting *rule, const json_t *entry,
+                      const char **out, struct cordon_error *err)
+{
+    enum file_format format = format_of(document);
+
+    if (rule)
+        *out = format_key_for(format, rule->level, rule->traits & (TRAIT_WITHHOLDS | TRAIT_UNHIDES));
+    else
+        *out = format != FORMAT_CORDON ? NULL : json_is_integer(entry) ? "allowPorts" : "allowHosts";
+    if (!*out)
+        return error_set(err, CORDON_E_CONFIG, "the format of %s has no key for this rule; use cordon's own",
+                         document->path);
+    if (!rule && json_is_string(entry) && turns_network_on(document))
+        return error_set(
+            err, CORDON_E_CONFIG,
+            "%s turns the network on, which a host there would undo; add it to the file that turns the network off",
+            document->path);
+    return 0;
+}
+
+static int save(const char *path, const struct rule_setting *rule, const json_t *entry, struct cordon_error *err)
 {
     AUTO_ARENA struct arena arena = { 0 };
     AUTO_DOCUMENT struct document old = { .path = path };
     AUTO_DOCUMENT struct document new = { .path = path };
     AUTO_TEXT struct text edited = { 0 };
-    json_auto_t *is_utf8 = json_string(rule->text);
+    const char *key;
     struct resolved target; /* A dotfile manager's symlink stays one. */
 
-    if (!is_utf8)
-        return error_set(err, CORDON_E_PATH, "%s is not UTF-8, so JSON cannot hold it; use a pattern", rule->text);
     if (store_make_parents(path) < 0 || resolve_path(&arena, "/", path, &target) < 0)
         return error_from_errno(err, CORDON_E_CONFIG, "cannot reach %s", path);
     if (target.type != FILE_ABSENT && access(target.path, W_OK) < 0)
@@ -99,12 +127,11 @@ int config_save_rule(const char *path, const struct rule_setting *rule, struct c
     if ((target.type != FILE_ABSENT && document_read(&old, false, err) < 0) || check(&arena, &old, err) < 0)
         return -1;
 
-    const char *key = format_key_for(format_of(&old), rule->level, rule->traits & (TRAIT_WITHHOLDS | TRAIT_UNHIDES));
-    if (!key)
-        return error_set(err, CORDON_E_CONFIG, "the format of %s has no key for this rule; use cordon's own", path);
-    if (has_entry(&old, key, rule->text))
+    if (choose_key(&old, rule, entry, &key, err) < 0)
+        return -1;
+    if (has_entry(&old, key, entry))
         return 0;
-    edit(&old, key, rule->text, &edited);
+    edit(&old, key, entry, &edited);
     encoding_encode(&edited, old.encoding, &new.stored);
     if (new.stored.length > DOCUMENT_MAX_BYTES)
         return error_set(err, CORDON_E_CONFIG, "%s would be larger than 1 MiB; shorten it", path);
@@ -113,4 +140,21 @@ int config_save_rule(const char *path, const struct rule_setting *rule, struct c
     return store_replace(target.path, &new.stored, 0644) < 0
                ? error_from_errno(err, CORDON_E_CONFIG, "cannot write %s", target.path)
                : 0;
+}
+
+int config_save_rule(const char *path, const struct rule_setting *rule, struct cordon_error *err)
+{
+    json_auto_t *entry = json_string(rule->text);
+
+    if (!entry)
+        return error_set(err, CORDON_E_PATH, "%s is not UTF-8, so JSON cannot hold it; use a pattern", rule->text);
+    return save(path, rule, entry, err);
+}
+
+int config_save_host(const char *path, const struct target *host, struct cordon_error *err)
+{
+    char text[TARGET_TEXT_BYTES];
+    json_auto_t *entry = target_is_loopback(host) ? json_integer(host->port) : json_string(target_format(host, text));
+
+    return entry ? save(path, NULL, entry, err) : error_no_memory(err);
 }

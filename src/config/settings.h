@@ -127,9 +127,12 @@ struct settings {
     bool watch_reads;
     bool ask;
     const char *ask_command;
+    int ask_fd; /* Where a server's job asks about hosts, or 0. */
 
     enum approval_mode approval_mode;
     struct review_settings review;
+    bool asks_on_connect;
+    int64_t ask_on_connect_timeout_ms;
     string_list runner_command;
     string_list runner_failure_signatures;
     int64_t probe_timeout_ms;
@@ -166,6 +169,11 @@ bool settings_parse_mode(const char *name, enum mode *out);
 bool settings_parse_backend(const char *name, enum backend_id *out);
 bool settings_parse_caches(const char *name, enum caches_setting *out);
 bool settings_parse_seconds(double seconds, int64_t *out_ms);
+
+static inline bool settings_have_network(const struct settings *settings)
+{
+    return settings->mode == MODE_FULL_ACCESS || settings->network == NETWORK_ON;
+}
 
 /* Whether `mode` allows something that `other` does not. */
 bool mode_is_wider(enum mode mode, enum mode other);

@@ -13,13 +13,13 @@
 #include "base/outbox.h"
 #include "process/report.h"
 
-enum { REPORT_FD = 3, LIFELINE_FD, FD_COUNT };
+enum { REPORT_FD = 3, LIFELINE_FD, ASK_FD, FD_COUNT };
 enum { PIECE_BYTES = 64 * 1024, MAX_PIECES_IN_A_PIPE = 17, PATIENCE_MS = 2500 };
 
 struct job {
     pid_t pid;
     struct job_owner owner;
-    struct watcher input, outputs[2], report;
+    struct watcher input, outputs[2], report, questions;
     struct outbox unwritten;
     bool input_ends, is_aborted;
     struct run_log log;
@@ -59,6 +59,7 @@ static void job_free(struct job *job)
     stop_watching(&job->outputs[0]);
     stop_watching(&job->outputs[1]);
     stop_watching(&job->report);
+    stop_watching(&job->questions);
     outbox_free(&job->unwritten);
     run_log_free(&job->log);
     free(job);
@@ -105,8 +106,61 @@ static void on_input(void *context, short events)
         job->owner.input_drained(job->owner.context);
 }
 
+/* The job reads the end as a refusal, now and from now on. */
+static void end_questions(struct job *job)
+{
+    if (job->questions.fd >= 0)
+        shutdown(job->questions.fd, SHUT_RDWR);
+    stop_watching(&job->questions);
+}
+
+static void on_question(void *context, short events)
+{
+    struct job *job = context;
+    struct run_log question = { 0 };
+    char packet[4096];
+    ssize_t length = recv(job->questions.fd, packet, sizeof packet, MSG_DONTWAIT);
+
+    (void)events;
+    if (length < 0 && (errno == EAGAIN || errno == EINTR))
+        return;
+    if (length > 0)
+        run_log_feed(&question, packet, (size_t)length);
+    if (question.denials.count)
+        job->owner.asked(job->owner.context, &job->log, question.denials.items);
+    else
+        end_questions(job);
+    run_log_free(&question);
+}
+
+void job_answer(struct job *job, bool allows)
+{
+    if (job->questions.fd >= 0 && send(job->questions.fd, allows ? "y" : "n", 1, MSG_DONTWAIT | MSG_NOSIGNAL) != 1)
+        end_questions(job);
+}
+
+enum answer job_ask(int fd, const struct denial *denial)
+{
+    AUTO_TEXT struct text event = { 0 };
+    char answer;
+
+    if (!denial->host)
+        return ANSWER_DENY;
+    denial_add_json(&event, "denied", denial);
+    if (event.failed || TEMP_FAILURE_RETRY(send(fd, event.bytes, event.length, MSG_NOSIGNAL)) < 0 ||
+        TEMP_FAILURE_RETRY(recv(fd, &answer, 1, 0)) != 1)
+        return ANSWER_DENY_ALL;
+    return answer == 'y' ? ANSWER_ALLOW : ANSWER_DENY;
+}
+
+void job_mark(struct job *job)
+{
+    job->is_marked = true;
+}
+
 static void forget_owner(struct job *job)
 {
+    end_questions(job);
     job->owner = (struct job_owner){ 0 };
     job->outputs[0].is_held = job->outputs[1].is_held = NULL;
 }
@@ -173,9 +227,11 @@ static _Noreturn void become_job(const struct job_request *request, int fds[FD_C
     settings.has_report_fd = settings.has_lifeline_fd = settings.quiet = true;
     settings.report_fd = REPORT_FD;
     settings.lifeline_fd = LIFELINE_FD;
+    settings.ask_fd = request->owner.asked ? ASK_FD : 0;
     settings.warnings.count = 0;
     sigemptyset(&none);
-    if (setsid() < 0 || fd_arrange(fds, FD_COUNT) < 0 || sigprocmask(SIG_SETMASK, &none, NULL) < 0)
+    if (setsid() < 0 || fd_arrange(fds, settings.ask_fd ? FD_COUNT : ASK_FD) < 0 ||
+        (settings.ask_fd && fcntl(ASK_FD, F_SETFD, FD_CLOEXEC) < 0) || sigprocmask(SIG_SETMASK, &none, NULL) < 0)
         _exit(EXIT_FAILURE);
     /* The path is canonical, and an approval is for that directory, not for a symlink put there since. */
     int cwd = fd_open_exact(AT_FDCWD, settings.cwd);
@@ -199,22 +255,34 @@ static int open_pipe(struct watcher *ours, bool we_write, int *theirs)
     return fcntl(ours->fd, F_SETFL, O_NONBLOCK);
 }
 
+static int open_socket(struct watcher *ours, int type, int *theirs)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, type | SOCK_CLOEXEC, 0, ends) < 0)
+        return -1;
+    ours->fd = ends[0];
+    *theirs = ends[1];
+    return 0;
+}
+
+/* Whatever is sent on the lifeline ends the command, so answers have a socket of their own. */
 static int connect_and_fork(struct job *job, const struct job_request *request)
 {
     AUTO_CLOSE int input = -1;
     AUTO_CLOSE int output = -1;
     AUTO_CLOSE int errors = -1;
-    int ends[2];
+    AUTO_CLOSE int link = -1;
+    AUTO_CLOSE int questions = -1;
 
     if ((request->has_input && open_pipe(&job->input, true, &input) < 0) ||
         open_pipe(&job->outputs[0], false, &output) < 0 || open_pipe(&job->outputs[1], false, &errors) < 0 ||
-        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        open_socket(&job->report, SOCK_STREAM, &link) < 0 ||
+        (request->owner.asked && open_socket(&job->questions, SOCK_SEQPACKET, &questions) < 0))
         return -1;
-    AUTO_CLOSE int link = ends[1];
-    job->report.fd = ends[0];
     job->pid = fork();
     if (job->pid == 0)
-        become_job(request, (int[FD_COUNT]){ input, output, errors, link, link });
+        become_job(request, (int[FD_COUNT]){ input, output, errors, link, link, questions });
     return job->pid < 0 ? -1 : 0;
 }
 
@@ -231,10 +299,11 @@ int job_start(struct loop *loop, const struct job_request *request, struct job *
         .outputs = { { -1, POLLIN, request->is_held, .ready = on_stdout, .context = job },
                      { -1, POLLIN, request->is_held, .ready = on_stderr, .context = job } },
         .report = { -1, POLLIN, .ready = on_report, .context = job },
+        .questions = { -1, POLLIN, .ready = on_question, .context = job },
     };
     if ((request->has_input && loop_add(loop, &job->input) < 0) || loop_add(loop, &job->outputs[0]) < 0 ||
         loop_add(loop, &job->outputs[1]) < 0 || loop_add(loop, &job->report) < 0 ||
-        connect_and_fork(job, request) < 0) {
+        (request->owner.asked && loop_add(loop, &job->questions) < 0) || connect_and_fork(job, request) < 0) {
         error_format(err, CORDON_E_SPAWN, errno, "cannot start a process");
         job_free(job);
         return -1;
@@ -265,6 +334,7 @@ void job_abort(struct job *job)
     if (job->is_aborted)
         return;
     job->is_aborted = true;
+    end_questions(job);
     shutdown(job->report.fd, SHUT_WR);
     job->report.deadline_ms = clock_now_ms() + PATIENCE_MS;
 }

@@ -7,6 +7,7 @@
 #include "base/loop.h"
 #include "process/program.h"
 #include "process/run_log.h"
+#include "supervisor/supervisor.h"
 
 /* Does what `cordon run` does, and returns its exit status. */
 typedef int job_runner(struct arena *arena, const struct settings *settings, const struct command *command);
@@ -17,6 +18,8 @@ struct job_owner {
     void (*input_drained)(void *context); /* Or it was closed. May be NULL. */
     /* The job is gone once this returns. The owner may take the log, and leave an empty one. */
     void (*ended)(void *context, struct run_log *log);
+    /* A connection waits for job_answer(), one at a time. `log` is the report so far. If NULL, none waits. */
+    void (*asked)(void *context, const struct run_log *log, const struct denial *denial);
 };
 
 struct job;
@@ -42,6 +45,11 @@ int job_start(struct loop *loop, const struct job_request *request, struct job *
 /* Returns false if the input is closed. */
 bool job_write(struct job *job, const char *bytes, size_t length, bool is_last);
 size_t job_input_waiting(const struct job *job);
+
+void job_answer(struct job *job, bool allows);
+void job_mark(struct job *job);
+/* The job's side of a question. Only hosts are asked about, and only until the command ends. */
+enum answer job_ask(int fd, const struct denial *denial);
 
 /* SIGTERM, and SIGKILL a second later. */
 void job_abort(struct job *job);

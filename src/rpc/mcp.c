@@ -27,6 +27,8 @@ static json_t *initialize(struct server *server, const json_t *params)
     /* One that names no kind has forms. */
     server->host.has_human =
         json_is_object(elicitation) && (json_object_get(elicitation, "form") || !json_object_get(elicitation, "url"));
+    /* The protocol lets a server elicit at any point of a call. */
+    server->host.can_ask_on_connect = server->host.has_human;
     return json_pack("{ss s{s{}} s{ss ss} ss}", "protocolVersion", version, "capabilities", "tools", "serverInfo",
                      "name", "cordon", "version", CORDON_VERSION, "instructions", instructions);
 }

@@ -48,6 +48,7 @@ static int initialize(struct request *request, struct cordon_error *err)
         return error_set(err, CORDON_E_USAGE, "\"protocolVersion\" is below 1; give the newest that the client speaks");
     server->host.has_human = json_is_true(json_object_get(capabilities, "human"));
     server->host.has_reviewer = json_is_true(json_object_get(capabilities, "reviewer"));
+    server->host.can_ask_on_connect = json_is_true(json_object_get(capabilities, "askOnConnect"));
     server->is_initialized = true;
     return answer(request, json_pack("{si ss}", "protocolVersion", PROTOCOL_VERSION, "version", CORDON_VERSION), err);
 }

@@ -1,6 +1,7 @@
 /* Claude Code's hook for tool calls and prompts. It blocks a call, has the user asked, or says nothing; it never
  * allows. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/claude/claude.h"
@@ -82,13 +83,39 @@ static const char *way_round(const struct call *call)
     return NULL;
 }
 
-/* Claude Code opens the WebSocket itself. */
+/* Only a plain host and port, which every parser of URLs reads alike. */
+static bool read_websocket_host(const char *url, struct target *out)
+{
+    enum { HTTPS_PORT = 443 };
+    bool is_secure = url && text_starts_with(url, "wss://");
+    char text[TARGET_TEXT_BYTES];
+
+    if (!is_secure && !(url && text_starts_with(url, "ws://")))
+        return false;
+    const char *host = strstr(url, "://") + strlen("://");
+    return target_parse(host, strcspn(host, "/?#"), is_secure ? HTTPS_PORT : HTTP_PORT, out) &&
+           targets_parse(target_format(out, text), out);
+}
+
+/* Claude Code opens the WebSocket itself, and so knows of no pins. */
 static int judge_connection(struct call *call)
 {
+    AUTO_TEXT struct text step = { 0 };
+    char text[TARGET_TEXT_BYTES];
+    struct target host;
+
     if (call_prepare(call) < 0)
         return -1;
-    if (call->confinement.policy->network)
+    const struct policy *policy = call->confinement.policy;
+    bool has_host = read_websocket_host(value_string_at(json_object_get(call->input, "ws"), "url"), &host);
+    EACH(pin, policy->hosts.pins)
+        has_host = has_host && !text_equal(pin->name, host.name);
+    if (policy->network || (has_host && hosts_allow(&policy->hosts, &host)))
         return 0;
+    if (has_host) {
+        notes_add_host_step(&step, &call->confinement, &host);
+        return call_refuse(call, "denied connect %s. %s", target_format(&host, text), text_string(&step));
+    }
     return call_refuse(call,
                        "the network is off. If the task needs it, ask the user by running exactly `" REQUEST_COMMAND
                        " " REQUEST_NETWORK "` with the Bash tool, then retry.");

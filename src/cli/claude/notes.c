@@ -48,20 +48,34 @@ static void add_request(struct text *out, const char *access, const char *path)
 }
 
 /* A read is asked for by the file: its directory may hold other secrets. */
-static const char *path_to_ask_for(const struct denial *denial)
+static const char *subject_to_ask_for(const struct denial *denial)
 {
-    return denial->op == DENIED_WRITE && denial->grant ? denial->grant : denial->path;
+    return (denial->op == DENIED_WRITE || denial->host) && denial->grant ? denial->grant : denial->path;
+}
+
+void notes_add_host_step(struct text *out, const struct confinement *confinement, const struct target *host)
+{
+    const char *obstacle = vetting_of_host(confinement->agent, host);
+    char text[TARGET_TEXT_BYTES];
+
+    if (obstacle)
+        text_printf(out, "This cannot be approved: %s.", obstacle);
+    else
+        add_request(out, REQUEST_HOST, target_format(host, text));
 }
 
 static void add_next_step(struct text *out, const struct confinement *confinement, const struct denial *denial)
 {
     enum level wanted = denial->op == DENIED_READ ? LEVEL_READ : LEVEL_WRITE;
-    const char *path = path_to_ask_for(denial);
+    const char *path = subject_to_ask_for(denial);
     AUTO_ARENA struct arena arena = { 0 };
     struct cordon_error err;
     const char *obstacle;
+    struct target host;
 
-    if (denial->op == DENIED_CONNECT && !path)
+    if (denial->host && targets_parse(denial->grant, &host))
+        notes_add_host_step(out, confinement, &host);
+    else if (denial->op == DENIED_CONNECT && !denial->path)
         add_request(out, REQUEST_NETWORK, NULL);
     else if (denial->op == DENIED_CONNECT)
         text_add(out, "Only the user can open a socket of the host, with \"allowSockets\" in cordon's configuration.");
@@ -92,8 +106,8 @@ static void add_denial(struct text *out, const struct confinement *confinement, 
 
 static bool share_a_step(const struct denial *a, const struct denial *b)
 {
-    const char *first = path_to_ask_for(a);
-    const char *second = path_to_ask_for(b);
+    const char *first = subject_to_ask_for(a);
+    const char *second = subject_to_ask_for(b);
 
     return a->op == b->op && (first && second ? text_equal(first, second) : first == second);
 }

@@ -8,33 +8,56 @@
 #include "cli/claude/word.h"
 #include "config/config.h"
 
-/* A fact's name is one of these and the ticket. Its value is "read PATH", "write PATH" or "network". */
+/* A fact's name is one of these and the ticket. Its value is "read PATH", "write PATH", "connect HOST:PORT" or
+ * "network". */
 #define ASKED "asked-"
 #define APPROVED "approved-"
 #define TICKET_OPTION " --ticket "
 
 struct request {
     enum level wanted;
-    const char *path; /* NULL for the network. */
+    const char *path;   /* NULL for a host, and for the whole network. */
+    struct target host; /* Its port is 0 for anything else. */
+    char host_text[TARGET_TEXT_BYTES];
 };
+
+static bool read_host(const char *text, struct request *out)
+{
+    *out = (struct request){ 0 };
+    return targets_parse(text, &out->host) && target_format(&out->host, out->host_text);
+}
 
 static bool read_fact(const char *value, struct request *out)
 {
     const char *space = strchr(value, ' ');
 
-    *out = (struct request){ text_starts_with(value, "write ") ? LEVEL_WRITE : LEVEL_READ, space ? space + 1 : NULL };
+    if (text_starts_with(value, REQUEST_HOST " "))
+        return read_host(space + 1, out);
+    *out = (struct request){ text_starts_with(value, "write ") ? LEVEL_WRITE : LEVEL_READ,
+                             .path = space ? space + 1 : NULL };
     return text_equal(value, REQUEST_NETWORK) || text_starts_with(value, "write /") ||
            text_starts_with(value, "read /");
 }
 
 static const char *access_name(const struct request *request)
 {
-    return request->path ? level_name(request->wanted) : "use";
+    return request->path ? level_name(request->wanted) : request->host.port ? "connect to" : "use";
 }
 
 static const char *subject_of(const struct request *request)
 {
-    return request->path ? request->path : "the network";
+    return request->path ? request->path : request->host.port ? request->host_text : "the network";
+}
+
+/* The two words after the command's name. The second is NULL for the whole network. */
+static const char *verb_of(const struct request *request)
+{
+    return request->path ? level_name(request->wanted) : request->host.port ? REQUEST_HOST : REQUEST_NETWORK;
+}
+
+static const char *operand_of(const struct request *request)
+{
+    return request->host.port ? request->host_text : request->path;
 }
 
 static void audit(const struct confinement *confinement, const struct request *request, const char *decision,
@@ -60,6 +83,8 @@ static bool parse(struct arena *arena, const char *command, struct request *out)
     *out = (struct request){ 0 };
     if (!access || text_equal(access, REQUEST_NETWORK))
         return access && !*rest;
+    if (text_equal(access, REQUEST_HOST))
+        return read_host(word_read(arena, &rest), out) && !*rest;
     out->wanted = text_equal(access, "write") ? LEVEL_WRITE : LEVEL_READ;
     out->path = word_read(arena, &rest);
     return text_equal(access, level_name(out->wanted)) && out->path && !*rest;
@@ -70,16 +95,19 @@ static void word_question(struct call *call, const struct request *request, cons
 {
     AUTO_TEXT struct text command = { 0 };
 
-    text_printf(&command, REQUEST_COMMAND " %s", request->path ? access_name(request) : REQUEST_NETWORK);
-    if (request->path) {
+    text_printf(&command, REQUEST_COMMAND " %s", verb_of(request));
+    if (operand_of(request)) {
         text_add(&command, " ");
-        text_add_shell_word(&command, request->path);
+        text_add_shell_word(&command, operand_of(request));
     }
     text_printf(&command, TICKET_OPTION "%s", ticket);
     call_change_input(call, "command", &command);
 
     text_printf(&call->question, "cordon: let Claude %s ", access_name(request));
-    text_add_visible(&call->question, subject_of(request));
+    if (request->host.port)
+        targets_describe(&call->question, &call->confinement.policy->hosts, &request->host);
+    else
+        text_add_visible(&call->question, subject_of(request));
     text_add(&call->question, " for the rest of this session?");
     struct verdict now = policy_decide(call->confinement.policy, request->path ? request->path : "/");
     if (request->path && now.level == LEVEL_HIDE) {
@@ -97,11 +125,27 @@ static int issue_ticket(struct call *call, const struct request *request)
         return error_from_errno(call->err, CORDON_E_STATE, "cannot number the request");
     const char *name = arena_printf(arena, ASKED "%016llx", random);
     const char *value =
-        request->path ? arena_printf(arena, "%s %s", access_name(request), request->path) : REQUEST_NETWORK;
+        operand_of(request) ? arena_printf(arena, "%s %s", verb_of(request), operand_of(request)) : REQUEST_NETWORK;
     if (!name || !value)
         return error_no_memory(call->err);
     word_question(call, request, name + strlen(ASKED));
     return session_add(&call->session, name, value, call->err);
+}
+
+static bool is_allowed(const struct policy *policy, const struct request *request)
+{
+    if (request->path)
+        return policy_decide(policy, request->path).level >= request->wanted;
+    return policy->network || (request->host.port && hosts_allow(&policy->hosts, &request->host));
+}
+
+static const char *obstacle_to(struct call *call, const struct request *request)
+{
+    const struct agent *agent = call->confinement.agent;
+
+    if (request->path)
+        return vetting_of_opening(agent, call->session.arena, request->path, request->wanted, call->err);
+    return request->host.port ? vetting_of_host_by_trial(agent, call->session.arena, &request->host, call->err) : NULL;
 }
 
 int request_ask(struct call *call, const char *command)
@@ -112,19 +156,17 @@ int request_ask(struct call *call, const char *command)
 
     if (!parse(arena, command, &request))
         return call_refuse(call, "a request must be the whole command, and one of `" REQUEST_COMMAND
-                                 " read PATH`, `" REQUEST_COMMAND " write PATH` and `" REQUEST_COMMAND
-                                 " " REQUEST_NETWORK "`.");
+                                 " read PATH`, `" REQUEST_COMMAND " write PATH`, `" REQUEST_COMMAND " " REQUEST_HOST
+                                 " HOST:PORT` and `" REQUEST_COMMAND " " REQUEST_NETWORK "`.");
     if (request.path && call_resolve(call, request.path, &request.path) < 0)
         return -1;
-    const struct policy *policy = confinement->policy;
-    if (request.path ? policy_decide(policy, request.path).level >= request.wanted : policy->network)
+    if (is_allowed(confinement->policy, &request))
         return call_refuse(call, "you may %s %s already.", access_name(&request), subject_of(&request));
-    const char *obstacle =
-        request.path ? vetting_of_opening(confinement->agent, arena, request.path, request.wanted, call->err) : NULL;
+    const char *obstacle = obstacle_to(call, &request);
     if (!obstacle)
         return issue_ticket(call, &request);
     audit(confinement, &request, "denied", "policy");
-    return call_refuse(call, "you may not %s %s: %s.", access_name(&request), request.path, obstacle);
+    return call_refuse(call, "you may not %s %s: %s.", access_name(&request), subject_of(&request), obstacle);
 }
 
 /* Claude Code may drop other characters on the way, and so join the pieces of a ticket. */
@@ -191,9 +233,10 @@ int request_apply_approved(const struct session *session, struct settings *setti
         struct rule_setting rule = { request.wanted, request.path,
                                      TRAIT_APPROVED | (request.wanted == LEVEL_READ ? TRAIT_UNHIDES : 0),
                                      .source = "allowed for this session" };
-        if (!request.path)
+        if (!operand_of(&request))
             settings->network = NETWORK_ON;
-        else if (rule_settings_add(session->arena, &settings->rules, rule) < 0)
+        else if ((request.path ? rule_settings_add(session->arena, &settings->rules, rule)
+                               : targets_allow(session->arena, &settings->hosts, &request.host)) < 0)
             return error_no_memory(err);
     }
     return 0;

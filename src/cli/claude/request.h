@@ -8,6 +8,7 @@
 
 #define REQUEST_COMMAND "cordon request"
 #define REQUEST_NETWORK "network"
+#define REQUEST_HOST "connect"
 
 /* Whether the command starts like a request, however it goes on. */
 bool request_is_attempted(const char *command);

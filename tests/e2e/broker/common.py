@@ -2,6 +2,7 @@
 import json
 
 from support import serve, snapshot
+from support.sites import GREETING
 
 WRITE_OUTSIDE = 'echo changed > "$O/file"'
 FULL = "danger-full-access"
@@ -106,3 +107,18 @@ def user_config(world):
 
 def log(world, *options):
     return [json.loads(line) for line in world.cordon("log", "--json", *options).ok().split("\n")[:-1]]
+
+
+def reaches(agent, command, **arguments):
+    """Whether the command gets a site's greeting."""
+    outcome = agent.bash(command, **arguments)
+    assert "exitCode" in outcome, outcome
+    return GREETING in outcome["text"]
+
+
+def ask_host(agent, host, justification="The tests need the database."):
+    return agent.tool("sandbox_request", access="connect", path=host, justification=justification)
+
+
+def decisions(world):
+    return [(entry["kind"], entry["subject"], entry["decision"], entry["by"]) for entry in log(world)]

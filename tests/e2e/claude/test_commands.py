@@ -49,7 +49,8 @@ def test_commands_are_confined_and_denials_reach_the_model(box, claude):
         assert SECRET not in text and f"`cordon request read {box.home}/.ssh/id_ed25519`" in notes(text)[0]
         assert "request read" in notes((yield bash("cat ~/.ssh/id_ed25519 2>/dev/null")).error())[0]
         assert "cannot be approved: it is guarded" in notes((yield bash("touch .git/hooks/pre-commit")).error())[0]
-        assert "`cordon request network`" in notes((yield bash(shell(server.client()))).error())[0]
+        refusal = notes((yield bash(shell(server.client()))).error())[0]
+        assert f"`cordon request connect 127.0.0.1:{server.port}`" in refusal
         (yield bash("echo x > $O/file", dangerouslyDisableSandbox=True)).error()
 
         assert (yield bash("echo 1; echo 2 >/dev/stderr; echo 3 >/dev/stdout; echo 4 >&2")).ok() == "1\n2\n3\n4"

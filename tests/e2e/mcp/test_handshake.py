@@ -13,7 +13,7 @@ TOOLS = {
     "write": ({"path", "content"}, ESCALATION),
     "edit": ({"path", "oldText", "newText"}, ESCALATION),
     "sandbox_grant_write": ({"path", "justification"}, set()),
-    "sandbox_request": ({"access", "path"}, set()),
+    "sandbox_request": ({"access", "path"}, {"justification"}),
 }
 
 

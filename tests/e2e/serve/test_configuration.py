@@ -100,6 +100,8 @@ def test_the_status_tells_what_is_in_force(box):
     assert (rule["level"], rule["path"]) == ("hide", "notes") and rule["source"]
     assert status == {"agent": agent.id, "workspace": str(box.ws), "mode": "workspace-write", "modeSource": "default",
                       "approvalMode": "auto-review", "rejectAll": False, "grants": [], "files": [], "warnings": [],
+                      "allowHosts": [], "resolve": [], "allowPorts": [], "publish": [], "hostGrants": [],
+                      "askOnConnect": False,
                       "isolation": "none", "backend": box.backend, "network": "off", "lost": agent.bash("true")["lost"]}
 
 

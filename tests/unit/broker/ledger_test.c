@@ -34,8 +34,8 @@ static struct record *find(const char *command, int64_t now_ms)
 TEST(a_record_lasts_ten_minutes)
 {
     deny("a", 5, WRITE("/o/f"), NONE);
-    ck_assert(find("a", 5 + 599999) && ledger_find_directory(&ledger, "/o", 5 + 599999));
-    ck_assert(!find("a", 5 + 600000) && !ledger_find_directory(&ledger, "/o", 5 + 600000));
+    ck_assert(find("a", 5 + 599999) && ledger_find_subject(&ledger, "/o", 5 + 599999));
+    ck_assert(!find("a", 5 + 600000) && !ledger_find_subject(&ledger, "/o", 5 + 600000));
 }
 
 TEST(each_denial_is_spent_once)
@@ -46,24 +46,24 @@ TEST(each_denial_is_spent_once)
         ck_assert_ptr_nonnull(find("a", 1));
         ledger_spend(find("a", 1), NULL);
     }
-    ck_assert(!find("a", 1) && !ledger_find_directory(&ledger, "/o", 1));
+    ck_assert(!find("a", 1) && !ledger_find_subject(&ledger, "/o", 1));
 }
 
 TEST(a_grant_spends_the_escalation_but_not_the_denials_elsewhere)
 {
     deny("a", 0, WRITE("/o/f"), WRITE("/p/f"));
-    ck_assert_ptr_null(ledger_find_directory(&ledger, "/o/f/deeper", 1));
-    ledger_spend(ledger_find_directory(&ledger, "/o", 1), "/o");
-    ck_assert(!find("a", 1) && !ledger_find_directory(&ledger, "/o", 1));
-    ck_assert_ptr_nonnull(ledger_find_directory(&ledger, "/p", 1));
+    ck_assert_ptr_null(ledger_find_subject(&ledger, "/o/f/deeper", 1));
+    ledger_spend(ledger_find_subject(&ledger, "/o", 1), "/o");
+    ck_assert(!find("a", 1) && !ledger_find_subject(&ledger, "/o", 1));
+    ck_assert_ptr_nonnull(ledger_find_subject(&ledger, "/p", 1));
 }
 
 TEST(a_denied_read_affords_nothing_and_a_guard_no_grant)
 {
     deny("read", 0, (struct denial){ DENIED_READ, .path = "/s/f", .grant = "/s" }, NONE);
     deny("guard", 0, (struct denial){ DENIED_WRITE, .path = "/g/f" }, NONE);
-    ck_assert(!find("read", 1) && !ledger_find_directory(&ledger, "/s", 1));
-    ck_assert(find("guard", 1) && !ledger_find_directory(&ledger, "/g", 1));
+    ck_assert(!find("read", 1) && !ledger_find_subject(&ledger, "/s", 1));
+    ck_assert(find("guard", 1) && !ledger_find_subject(&ledger, "/g", 1));
 }
 
 TEST(only_the_latest_records_are_kept)
