@@ -229,6 +229,8 @@ static _Noreturn void become_job(const struct job_request *request, int fds[FD_C
     settings.lifeline_fd = LIFELINE_FD;
     settings.ask_fd = request->owner.asked ? ASK_FD : 0;
     settings.warnings.count = 0;
+    /* A keeper that inherited the signal as ignored would never hear of the command's end. */
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
     sigemptyset(&none);
     if (setsid() < 0 || fd_arrange(fds, settings.ask_fd ? FD_COUNT : ASK_FD) < 0 ||
         (settings.ask_fd && fcntl(ASK_FD, F_SETFD, FD_CLOEXEC) < 0) || sigprocmask(SIG_SETMASK, &none, NULL) < 0)
