@@ -105,8 +105,8 @@ def test_a_host_that_would_stop_every_command_is_not_asked_about(box):
 
 def test_the_users_answer_holds_for_the_session_and_for_children(world):
     site, other = Site(world), Site(world)
-    agent = open_agent(world, "allow-all", config=site.pin,
-                       human=["allow", {"choice": "edit-allow-save", "path": "*.test"}, "allow-session", "deny-session"])
+    answers = ["allow", {"choice": "edit-allow-save", "path": "*.test"}, "allow-session", "deny-session"]
+    agent = open_agent(world, "allow-all", config=site.pin, human=answers)
     for _ in range(2):
         refused(request(agent, "connect", site.host))
     ok(ask_host(agent, site.host, justification="null"))
