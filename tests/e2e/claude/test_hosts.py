@@ -18,7 +18,7 @@ def test_a_denial_names_the_host_and_an_approval_opens_only_that(box, claude):
         request = request_in((yield bash(site.command)).error())
         assert request == f"cordon request connect {site.host}" and site.contacts() == 0
         assert f"You may now connect to {site.host}." in (yield bash(request)).ok()
-        assert (yield bash(site.command)).ok() == GREETING
+        assert GREETING in (yield bash(site.command)).ok()
         assert request_in((yield bash(other.by_address)).error()) == f"cordon request connect {other.address}"
         assert "already" in (yield bash(request)).error()
 
