@@ -7,8 +7,9 @@
 
 #define AT(name) .where = offsetof(struct helper_arguments, name)
 
-static const char routes[] = "asks for routing through a proxy, which cordon cannot do yet; drop it, and let the "
-                             "policy turn the network on or off";
+static const char transparent[] =
+    "would lead every connection to the SOCKS proxy, which cordon cannot do; drop it, and "
+    "programs that heed the proxy variables will still get there";
 static const char internal[] = "is for the second stage of Codex's own helper, which cordon does not have; drop it";
 
 static const struct flag {
@@ -27,11 +28,11 @@ static const struct flag {
     { "--use-legacy-landlock", AT(use_legacy_landlock) },
     { "--help", AT(help) },
     { "-h", AT(help) },
-    { "--allow-network-for-proxy", .refusal = routes },
-    { "--managed-network", .refusal = routes },
-    { "--proxy-route-spec", .refusal = routes },
-    { "--transparent-tcp", .refusal = routes },
-    { "--transparent-tcp-fd", .refusal = routes },
+    { "--allow-network-for-proxy", AT(allow_network_for_proxy) },
+    { "--managed-network", AT(managed_network), .has_value = true },
+    { "--transparent-tcp", .refusal = transparent },
+    { "--proxy-route-spec", .refusal = internal },
+    { "--transparent-tcp-fd", .refusal = internal },
     { "--apply-seccomp-then-exec", .refusal = internal },
     { "--expected-cwd-identity", .refusal = internal },
     { "--inner-exe-fd", .refusal = internal },

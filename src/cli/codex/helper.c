@@ -14,6 +14,8 @@ static const char help[] =
     "Flags:\n"
     "  --no-proc                mount no fresh /proc\n"
     "  --inherit-pid-namespace  use the Landlock back end, which has no namespaces\n"
+    "  --allow-network-for-proxy, --managed-network JSON\n"
+    "                           reach only the proxies on the loopback that the environment names\n"
     "  --command-cwd DIR, --use-bwrap-sandbox\n"
     "                           accepted, and without effect\n\n"
     "The exit status is the command's; 2 means a bad flag or policy, and 101 that the command could not be run.\n";
@@ -32,6 +34,12 @@ static int print_help(void)
     return cli_print(&out, 0) ? EXIT_HELPER_FAILED : 0;
 }
 
+static int parse_value(struct document *document, const char *value, struct cordon_error *err)
+{
+    text_add(&document->stored, value);
+    return document->stored.failed ? error_no_memory(err) : document_parse(document, err);
+}
+
 static int read_policy(struct arena *arena, const struct helper_arguments *given, const char *base,
                        struct settings *settings, struct cordon_error *err)
 {
@@ -43,15 +51,28 @@ static int read_policy(struct arena *arena, const struct helper_arguments *given
     AUTO_DOCUMENT struct document document = { .path = flags[generation] };
     struct reading reading = { arena, &document, base, FORMAT_CODEX, .is_trusted = true, .err = err };
 
-    text_add(&document.stored, given->sandbox_policy ? given->sandbox_policy : given->permission_profile);
-    if (document.stored.failed)
-        return error_no_memory(err);
-    if (document_parse(&document, err) < 0 || codex_read(&reading, settings) < 0)
+    if (parse_value(&document, given->sandbox_policy ? given->sandbox_policy : given->permission_profile, err) < 0 ||
+        codex_read(&reading, settings) < 0)
         return -1;
     if (settings->codex.generation != generation)
         return error_set(err, CORDON_E_USAGE, "%s does not take a policy of this type; pass it with %s",
                          flags[generation], flags[settings->codex.generation]);
     return 0;
+}
+
+static int read_routes(struct arena *arena, const struct helper_arguments *given, struct settings *settings,
+                       struct cordon_error *err)
+{
+    AUTO_DOCUMENT struct document document = { .path = "--managed-network" };
+    struct reading reading = { arena, &document, .format = FORMAT_CODEX, .is_trusted = true, .err = err };
+
+    /* Codex's Landlock has no routes, and cuts the network. */
+    if (!settings->codex.is_routed || given->use_legacy_landlock)
+        return 0;
+    if (!given->managed_network)
+        return codex_route_to_any_proxy(arena, settings, err);
+    return parse_value(&document, given->managed_network, err) < 0 ? -1
+                                                                   : codex_route_to_managed_proxies(&reading, settings);
 }
 
 /* `strict` would replace these with a private directory's, and the helper leaves the environment alone. */
@@ -76,7 +97,7 @@ static int make_settings(struct arena *arena, const struct helper_arguments *giv
         return error_from_errno(err, CORDON_E_PATH, "cannot find --sandbox-policy-cwd %s", given->policy_cwd);
     const char *base = arena_strdup(arena, resolved);
     *out = (struct settings){
-        .codex.is_helper = true,
+        .codex = { .is_helper = true, .is_routed = given->allow_network_for_proxy || given->managed_network },
         /* As it was spelt, so that a planted symlink in it is noticed. */
         .workspace = arena_printf(arena, "%s%s", *given->policy_cwd == '~' ? "./" : "", given->policy_cwd),
         .only_named_roots = true,
@@ -87,7 +108,9 @@ static int make_settings(struct arena *arena, const struct helper_arguments *giv
     };
     if (!base || !out->workspace)
         return error_no_memory(err);
-    return read_policy(arena, given, base, out, err) < 0 ? -1 : keep_environment(arena, out, err);
+    if (read_policy(arena, given, base, out, err) < 0 || read_routes(arena, given, out, err) < 0)
+        return -1;
+    return keep_environment(arena, out, err);
 }
 
 static int check_request(const struct helper_arguments *given, const struct settings *settings,

@@ -9,6 +9,7 @@ enum { EXIT_HELPER_USAGE = 2, EXIT_HELPER_FAILED = 101 };
 struct helper_arguments {
     const char *policy_cwd, *command_cwd;
     const char *sandbox_policy, *permission_profile;
+    const char *allow_network_for_proxy, *managed_network;
     const char *no_proc, *inherit_pid_namespace, *use_bwrap_sandbox, *use_legacy_landlock, *help;
     char **command;
 };

@@ -242,6 +242,7 @@ int codex_read(struct reading *reading, struct settings *settings)
 
     if (parse(&parser, &settings->codex.generation) < 0)
         return -1;
+    parser.network &= !settings->codex.is_routed;
     EACH(entry, parser.entries)
         locate(reading, entry, settings->codex.is_helper);
 

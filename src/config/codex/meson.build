@@ -1,1 +1,1 @@
-sources += files('codex.c', 'fields.c', 'guards.c', 'profile.c', 'sandbox_policy.c')
+sources += files('codex.c', 'fields.c', 'guards.c', 'profile.c', 'routing.c', 'sandbox_policy.c')

@@ -129,8 +129,8 @@ def test_help(world):
 
 @pytest.mark.one_user
 @pytest.mark.parametrize("flags, says", [
-    (["--allow-network-for-proxy"], "proxy"), (["--transparent-tcp"], "proxy"),
-    (["--managed-network", "{}"], "proxy"), (["--proxy-route-spec={}"], "proxy"),
+    (["--managed-network", "{}", "--transparent-tcp"], "SOCKS proxy"), (["--proxy-route-spec={}"], "second stage"),
+    (["--managed-network", '{"dangerouslyAllowAllUnixSockets":true}'], "Unix sockets"),
     (["--apply-seccomp-then-exec"], "second stage"), (["--inner-exe-fd", "3"], "second stage"),
 ])
 def test_a_flag_that_cannot_be_honoured_is_refused(world, flags, says):
