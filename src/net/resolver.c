@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <resolv.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -100,6 +101,13 @@ bool resolver_strip_domain(const char *name, size_t number, char out[HOST_NAME_B
     for (const char *at = out; *at; at++)
         dots += *at == '.';
     return dots < files.least_dots;
+}
+
+bool resolver_add_domain(const char *name, size_t number, char out[HOST_NAME_BYTES])
+{
+    need_files();
+    return number < files.domains.count &&
+           snprintf(out, HOST_NAME_BYTES, "%s.%s", name, files.domains.items[number]) < HOST_NAME_BYTES;
 }
 
 /* Gives whether the name is there, in either family. */

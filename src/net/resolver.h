@@ -19,3 +19,4 @@ const char *resolver_next_listed_name(const struct address *address, size_t *cur
  */
 enum { RESOLVER_MAX_DOMAINS = 32 };
 bool resolver_strip_domain(const char *name, size_t number, char out[HOST_NAME_BYTES]);
+bool resolver_add_domain(const char *name, size_t number, char out[HOST_NAME_BYTES]);

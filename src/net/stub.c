@@ -13,19 +13,40 @@
 
 enum { QUERY_QUEUE_BYTES = 1 << 20 };
 
-/* Every name has an answer here, so a resolver that tries its search domains first would get no further. */
-static void drop_search_domain(struct gateway *gateway, char name[HOST_NAME_BYTES])
+/* A rule for all of a domain would take in every foreign name too, so it counts only for names without a dot. */
+static bool is_known_in_later_domain(struct gateway *gateway, const char *name, size_t number)
 {
-    bool is_known = gateway_knows_name(gateway, name);
-    char shorter[HOST_NAME_BYTES];
+    char longer[HOST_NAME_BYTES];
 
-    for (size_t i = 0; i < RESOLVER_MAX_DOMAINS; i++) {
-        if (resolver_strip_domain(name, i, shorter) &&
-            (gateway_knows_name(gateway, shorter) || (!is_known && strchr(shorter, '.')))) {
-            memcpy(name, shorter, sizeof shorter);
-            return;
-        }
+    while (++number < RESOLVER_MAX_DOMAINS)
+        if (resolver_add_domain(name, number, longer) && gateway_knows_name(gateway, longer) &&
+            !(strchr(name, '.') && resolver_add_domain("_", number, longer) && gateway_knows_name(gateway, longer)))
+            return true;
+    return false;
+}
+
+/*
+ * Every name has an answer here, so a resolver that tries its search domains first would get no further. This finds
+ * the name that was meant, or gives false if the resolver is to try its next domain.
+ */
+static bool see_through_search(struct gateway *gateway, char name[HOST_NAME_BYTES])
+{
+    char shorter[HOST_NAME_BYTES];
+    size_t number = 0;
+
+    while (!resolver_strip_domain(name, number, shorter))
+        if (++number == RESOLVER_MAX_DOMAINS)
+            return true;
+    if (!gateway_knows_name(gateway, shorter)) {
+        if (gateway_knows_name(gateway, name))
+            return true;
+        if (is_known_in_later_domain(gateway, shorter, number))
+            return false;
+        if (!strchr(shorter, '.'))
+            return true;
     }
+    memcpy(name, shorter, sizeof shorter);
+    return true;
 }
 
 static bool is_this_machine(const char *name)
@@ -58,7 +79,8 @@ static size_t answer(struct gateway *gateway, uint8_t message[DNS_MAX_BYTES], si
     if (!question.name[0] || name_is_beneath(question.name, "arpa") || name_is_beneath(question.name, "invalid"))
         return dns_write_answer(message, &question, DNS_NO_SUCH_NAME, NULL);
     memcpy(target.name, question.name, sizeof target.name);
-    drop_search_domain(gateway, target.name);
+    if (!see_through_search(gateway, target.name))
+        return dns_write_answer(message, &question, DNS_NO_SUCH_NAME, NULL);
     bool is_known = gateway_knows_name(gateway, target.name);
     bool as_ipv6 = takes_ipv6(gateway, &target);
     if (question.type != (as_ipv6 ? DNS_TYPE_AAAA : DNS_TYPE_A))
