@@ -1,4 +1,5 @@
 /* The gateway's life, and its verdicts. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -119,6 +120,21 @@ static int patience_ms(struct gateway *gateway, uint64_t *sent)
     return longest_ms;
 }
 
+/* A blocked signal stays pending even if it is ignored, as under nohup. */
+static bool is_told_to_end(void)
+{
+    static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+    struct sigaction action;
+    sigset_t pending;
+
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (sigismember(&pending, endings[i]) && sigaction(endings[i], NULL, &action) == 0 &&
+            action.sa_handler != SIG_IGN)
+            return true;
+    return false;
+}
+
 /* Outside a sandbox, the kernel would go on sending for a program that has exited. */
 void gateway_drain(struct gateway *gateway)
 {
@@ -126,6 +142,8 @@ void gateway_drain(struct gateway *gateway)
     uint64_t sent;
 
     for (uint64_t before = 0; clock_now_ms() < moved_ms + patience_ms(gateway, &sent); before = sent) {
+        if (is_told_to_end())
+            return;
         moved_ms = sent == before ? moved_ms : clock_now_ms();
         usleep(PAUSE_US);
     }

@@ -34,7 +34,7 @@ struct gateway;
 struct gateway *gateway_new(const struct gateway_setup *setup);
 /* Does what must be done before the command starts. */
 int gateway_open(struct gateway *gateway, struct cordon_error *err);
-/* For when no command is left: waits while what they have sent is still on its way out. */
+/* For when no command is left: waits while what they have sent is still on its way out, or until a signal. */
 void gateway_drain(struct gateway *gateway);
 
 /* Turns a stand-in, or an address that the hosts file gives an allowed name, into that name. Then it decides. */

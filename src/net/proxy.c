@@ -107,6 +107,7 @@ static void pass_on(struct connection *connection, const struct http_request *re
         http_add_request(&opening, request, is_for_proxy ? via : NULL);
     bool is_sent = send_text(request->is_tunnel ? connection->inside : connection->outside, &opening);
     text_free(&opening);
+    connection->gauge.is_holding = false;
     if (is_sent)
         connection_relay(connection, is_plain ? request->body_bytes : RELAY_UNLIMITED);
 }
@@ -116,6 +117,8 @@ void proxy_serve_http(struct connection *connection, const struct target *known)
     AUTO_TEXT struct text head = { 0 };
     struct http_request request;
 
+    /* The head leaves the socket long before it is sent on, and the command may exit meanwhile. */
+    connection->gauge.is_holding = true;
     if (!stream_read_head(connection->inside, &head, HTTP_MAX_HEAD_BYTES, clock_now_ms() + REQUEST_PATIENCE_MS)) {
         if (errno == EMSGSIZE)
             answer_error(connection->inside, "431 Request Header Fields Too Large",
@@ -129,6 +132,7 @@ void proxy_serve_http(struct connection *connection, const struct target *known)
         answer_error(connection->inside, "400 Bad Request", fault);
         return;
     }
+    connection->gauge.is_holding = !request.is_tunnel;
     connection->target = request.target;
     if (!is_allowed(connection)) {
         answer_failure(connection, NULL, EACCES);
