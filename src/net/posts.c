@@ -69,16 +69,31 @@ static void *attend(void *argument)
 }
 
 /* In a session a port is still taken for a moment after the lock has gone with the process that had it. */
-static int add_published(struct posts *posts, struct cordon_error *err)
+static int add_port(struct posts *posts, enum purpose purpose, uint16_t port)
 {
     const struct gateway *gateway = posts->gateway;
     int64_t deadline_ms = clock_now_ms() + (gateway->setup.session_fd >= 0 ? HANDOVER_PATIENCE_MS : 0);
 
+    for (const struct address *at = loopbacks; at < loopbacks + COUNT_OF(loopbacks);) {
+        int fd = purpose == PURPOSE_PUBLISHED ? stream_new(at) : gateway_socket_inside(gateway, at, SOCK_STREAM);
+        if (add_post(posts, fd, purpose, at, port) == 0)
+            at++;
+        else if (errno != EADDRINUSE || clock_now_ms() >= deadline_ms || usleep(PAUSE_US) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int add_ports(struct posts *posts, struct cordon_error *err)
+{
+    const struct gateway *gateway = posts->gateway;
+
     EACH(port, gateway->hosts.published)
-        for (const struct address *at = loopbacks; at < loopbacks + COUNT_OF(loopbacks); at++)
-            while (add_post(posts, stream_new(at), PURPOSE_PUBLISHED, at, *port) < 0)
-                if (errno != EADDRINUSE || clock_now_ms() >= deadline_ms || usleep(PAUSE_US) < 0)
-                    return error_from_errno(err, CORDON_E_PORT, "cannot publish port %u", *port);
+        if (add_port(posts, PURPOSE_PUBLISHED, *port) < 0)
+            return error_from_errno(err, CORDON_E_PORT, "cannot publish port %u", *port);
+    EACH(port, gateway->hosts.ports)
+        if (!gateway->setup.plan->redirects && add_port(posts, PURPOSE_TARGET, *port) < 0)
+            return error_from_errno(err, CORDON_E_PORT, "cannot bring port %u into the sandbox", *port);
     return 0;
 }
 
@@ -89,7 +104,7 @@ static void *take_over(void *argument)
 
     if (flock(posts->gateway->setup.session_fd, LOCK_EX) < 0)
         return NULL;
-    add_published(posts, &ignored);
+    add_ports(posts, &ignored);
     return attend(posts);
 }
 
@@ -99,36 +114,35 @@ static int start(void *(*run)(void *argument), struct posts *posts, struct cordo
     return errno ? error_from_errno(err, CORDON_E_SPAWN, "cannot start the gateway") : 0;
 }
 
-/* In a session one command at a time publishes for all, and the others wait for their turn. */
-static int publish(struct gateway *gateway, struct cordon_error *err)
+/* In a session one command at a time has the ports for all, and the others wait for their turn. */
+static int open_ports(struct gateway *gateway, struct cordon_error *err)
 {
     static struct posts posts;
 
     posts.gateway = gateway;
     if (gateway->setup.session_fd >= 0 && flock(gateway->setup.session_fd, LOCK_EX | LOCK_NB) < 0)
         return start(take_over, &posts, err);
-    return add_published(&posts, err) < 0 ? -1 : start(attend, &posts, err);
+    return add_ports(&posts, err) < 0 ? -1 : start(attend, &posts, err);
 }
 
-static int stand_inside(struct gateway *gateway, struct cordon_error *err)
+static int open_proxy(struct gateway *gateway, struct cordon_error *err)
 {
     static struct posts posts;
     const struct target *proxy = &gateway->setup.plan->proxy;
 
     posts.gateway = gateway;
-    if (proxy->port && add_post(&posts, gateway_socket_inside(gateway, &proxy->address, SOCK_STREAM), PURPOSE_PROXY,
-                                &proxy->address, proxy->port) < 0)
+    if (add_post(&posts, gateway_socket_inside(gateway, &proxy->address, SOCK_STREAM), PURPOSE_PROXY, &proxy->address,
+                 proxy->port) < 0)
         return error_from_errno(err, CORDON_E_GATEWAY, "cannot open the proxy in the sandbox's network");
-    EACH(port, gateway->hosts.ports)
-        for (const struct address *at = loopbacks; at < loopbacks + COUNT_OF(loopbacks); at++)
-            if (add_post(&posts, gateway_socket_inside(gateway, at, SOCK_STREAM), PURPOSE_TARGET, at, *port) < 0)
-                return error_from_errno(err, CORDON_E_PORT, "cannot bring port %u into the sandbox", *port);
-    return posts.list.count ? start(attend, &posts, err) : 0;
+    return start(attend, &posts, err);
 }
 
 int posts_open(struct gateway *gateway, struct cordon_error *err)
 {
-    if (gateway->hosts.published.count && publish(gateway, err) < 0)
+    const struct plan *plan = gateway->setup.plan;
+    bool has_ports = gateway->hosts.published.count || (!plan->redirects && gateway->hosts.ports.count);
+
+    if (has_ports && open_ports(gateway, err) < 0)
         return -1;
-    return gateway->setup.plan->redirects ? 0 : stand_inside(gateway, err);
+    return !plan->redirects && plan->proxy.port ? open_proxy(gateway, err) : 0;
 }
