@@ -170,7 +170,7 @@ static void ask_command(struct task *task)
         .settings = &settings,
         .command = &(struct command){ .argv = argv },
         .has_input = true,
-        .owner = { task, on_reviewer_output, NULL, on_reviewer_ended },
+        .owner = { task, on_reviewer_output, .ended = on_reviewer_ended },
     };
 
     for (size_t i = 0; argv && i < words->count; i++)

@@ -133,8 +133,9 @@ void directory_grant_run(struct task *task)
     } else {
         ledger_spend(record, directory);
         task->has_grants = true;
-        approval_seek(task,
-                      &(struct petition){ record, directory, task->mode, task->justification, level == LEVEL_HIDE },
-                      on_grant_decided);
+        approval_seek(
+            task,
+            &(struct petition){ record, directory, task->mode, task->justification, .shows_more = level == LEVEL_HIDE },
+            on_grant_decided);
     }
 }

@@ -304,7 +304,7 @@ void task_launch(struct task *task, const struct launch_order *order)
         .command = &order->command,
         .has_input = order->is_long_lived,
         .is_held = task->streams ? host->is_congested : NULL,
-        .owner = { task, on_output, on_input_drained, on_ended },
+        .owner = { task, on_output, on_input_drained, .ended = on_ended },
     };
 
     task->ended = order->ended;

@@ -91,7 +91,7 @@ static int await_job(struct run *run, struct cordon_error *err)
         .run = origin_has_one_output() ? run_merged : run_with_relay,
         .settings = &run->confinement->settings,
         .command = &command,
-        .owner = { run, on_output, NULL, on_ended },
+        .owner = { run, on_output, .ended = on_ended },
     };
     struct loop loop = { 0 };
     struct job *job;

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from support import processes, serve
+from support.serve import DEFER
 from support.sites import Site
 from support.waiting import wait_for
 
@@ -82,6 +83,26 @@ def test_the_reviewer_decides_by_the_host_and_its_denial_and_reject_all_comes_fi
     assert [denial["port"] for denial in seen["attempt"]["denials"]] == [site.port]
     assert [entry[2:] for entry in decisions(world)] == [("denied", "reviewer"), ("denied", "reject-all"),
                                                          ("allowed", "reviewer")]
+
+
+def test_hosts_and_their_grants_do_not_stand_in_the_way_of_a_wider_mode(world):
+    allowed, granted, other = Site(world), Site(world), Site(world)
+    agent = open_agent(world, "allow-all", "--allow-host", allowed.host, config=allowed.pin)
+    denied(agent.bash(granted.by_address))
+    ok(ask_host(agent, granted.address))
+    denied(agent.bash(other.by_address))
+    assert reaches(agent, other.by_address, **more())
+    agent.request("agent/setMode", mode="danger-full-access")
+    assert reaches(agent, other.by_address) and agent.status()["allowHosts"] == []
+
+
+def test_a_refusal_beats_an_answer_that_was_given_at_the_same_time(world):
+    site = Site(world)
+    agent = open_agent(world, None, config=site.pin, human=[DEFER] * 2)
+    calls = [agent.start_tool("sandbox_request", access="connect", path=site.host) for _ in range(2)]
+    for question, choice in zip([agent.server.question() for _ in calls], ["deny-session", "allow-session"]):
+        question.answer(choice)
+    assert calls[0].result()["isError"] and not reaches(agent, site.command)
 
 
 def test_some_requests_reach_nobody(world):
