@@ -460,6 +460,9 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 *unpublished-ports*
 	The host can reach every port of the sandbox, published or not.
 
+*inherited-sockets*
+	An Internet socket that is passed in can be connected to any host.
+
 # EXIT STATUS
 
 *run* gives the command's own, or 128 plus the signal that ended it. If a SIGINT

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fd.h"
 #include "cli/ask.h"
 #include "cli/checkout.h"
@@ -79,6 +80,7 @@ static int supervise(void *context, struct cordon_error *err)
         .network_fd = launch_network(launch),
         .root_fd = launch->sandbox.root_fd,
         .roster_fd = launch->session.roster_fd,
+        .asks_only_of_hosts = run->settings.ask_fd,
         .context = run,
         .record = record,
         .ask = run->settings.ask || run->settings.ask_command || run->settings.ask_fd ? ask : NULL,
@@ -148,7 +150,7 @@ static void stay_for_jobs(struct run *run)
     watch_jobs(&run->launch, &(struct watch_hooks){ run, .supervise = supervise, .tick = leave_warnings },
                run->terminal.master);
     if (run->supervisor)
-        supervisor_drain(run->supervisor);
+        supervisor_drain(run->supervisor, 0, run->launch.session.tenure_fd);
 }
 
 static void conclude(struct run *run, const struct supervisor_findings *findings)
@@ -199,10 +201,13 @@ static int see_through(struct run *run)
         notice_new_losses(&run->launch.plan);
     launch_release(&run->launch);
 
+    int64_t deadline_ms = run->settings.timeout_ms ? clock_now_ms() + run->settings.timeout_ms : 0;
     int result = watch_run(&run->launch, &hooks, outcome, &err);
     terminal_close(&run->terminal);
-    if (result == 0 && run->supervisor && !outcome->lingers && !outcome->signal && !outcome->timed_out)
-        supervisor_drain(run->supervisor);
+    if (run->supervisor && !outcome->lingers)
+        supervisor_drain(run->supervisor,
+                         result < 0 || outcome->signal || outcome->timed_out ? clock_now_ms() : deadline_ms,
+                         run->launch.orders.lifelines[LIFELINE_CALLER]);
     const struct supervisor_findings *findings = run->supervisor ? supervisor_finish(run->supervisor) : &nothing;
     if (result < 0) {
         *outcome = (struct outcome){ .code = fail(run, &err, EXIT_KILLED), .signal = SIGKILL };

@@ -131,6 +131,8 @@ static int lead_to_ssh(const struct settings *settings, const struct policy *pol
     return set(arena, entries, arena_printf(arena, "CORDON_KNOWN_HOSTS=%s", hosts ? hosts : ""));
 }
 
+#define OWN_ADDRESSES "localhost,127.0.0.1,::1,0.0.0.0"
+
 static bool is_about_proxies(const char *entry)
 {
     size_t length = strcspn(entry, "=");
@@ -139,16 +141,17 @@ static bool is_about_proxies(const char *entry)
 }
 
 /* The user's own proxies are out of the command's reach, and their passwords are not for it. */
-static int lead_to_hosts(const struct policy *policy, string_list *entries)
+static int lead_to_hosts(const struct settings *settings, const struct policy *policy, string_list *entries)
 {
     static const char *const proxies[] = { "http_proxy",  "HTTP_PROXY", "https_proxy",
                                            "HTTPS_PROXY", "all_proxy",  "ALL_PROXY" };
     struct arena *arena = policy->arena;
     const char *options = value_of(entries, "RES_OPTIONS");
+    bool hides_passwords = !policy->network && !settings->codex.is_helper;
     size_t kept = 0;
 
     EACH(entry, *entries)
-        if (!policy->upstreams || !is_about_proxies(*entry))
+        if (!is_about_proxies(*entry) || !(policy->upstreams || (hides_passwords && strchr(*entry, '@'))))
             entries->items[kept++] = *entry;
     entries->count = kept;
     if (policy->looks_up_by_tcp &&
@@ -160,9 +163,7 @@ static int lead_to_hosts(const struct policy *policy, string_list *entries)
     for (size_t i = 0; i < COUNT_OF(proxies); i++)
         if (set(arena, entries, arena_printf(arena, "%s=%s", proxies[i], policy->proxy_url)) < 0)
             return -1;
-    return set(arena, entries, "no_proxy=localhost,127.0.0.1,::1") < 0
-               ? -1
-               : set(arena, entries, "NO_PROXY=localhost,127.0.0.1,::1");
+    return set(arena, entries, "no_proxy=" OWN_ADDRESSES) < 0 ? -1 : set(arena, entries, "NO_PROXY=" OWN_ADDRESSES);
 }
 
 static int fill(const struct settings *settings, const struct policy *policy, char *const *inherited, string_list *out)
@@ -177,7 +178,7 @@ static int fill(const struct settings *settings, const struct policy *policy, ch
     if (policy->scratch && (set(arena, out, arena_printf(arena, "HOME=%s/home", policy->scratch)) < 0 ||
                             set(arena, out, arena_printf(arena, "TMPDIR=%s/tmp", policy->scratch)) < 0))
         return -1;
-    if (lead_to_ssh(settings, policy, out) < 0 || lead_to_hosts(policy, out) < 0)
+    if (lead_to_ssh(settings, policy, out) < 0 || lead_to_hosts(settings, policy, out) < 0)
         return -1;
     EACH(entry, policy->env)
         if (set(arena, out, *entry) < 0)

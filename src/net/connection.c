@@ -76,7 +76,7 @@ static void serve_target(struct connection *connection)
     if (connection->outside < 0)
         stream_plan_reset(connection->inside);
     else
-        connection_relay(connection, RELAY_UNLIMITED);
+        connection_relay(connection, NULL);
 }
 
 static void serve_published(struct connection *connection)
@@ -85,13 +85,14 @@ static void serve_published(struct connection *connection)
     if (connection->inside < 0)
         stream_plan_reset(connection->outside);
     else
-        connection_relay(connection, RELAY_UNLIMITED);
+        connection_relay(connection, NULL);
 }
 
-void connection_relay(struct connection *connection, uint64_t limit)
+void connection_relay(struct connection *connection, const struct relay_terms *terms)
 {
     connection->is_relaying = true;
-    relay_run(connection->inside, connection->outside, limit, &connection->gauge);
+    relay_run(connection->inside, connection->outside,
+              terms ? *terms : (struct relay_terms){ .limit = RELAY_UNLIMITED }, &connection->gauge);
 }
 
 static void serve(void *argument)

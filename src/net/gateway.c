@@ -1,4 +1,5 @@
 /* The gateway's life, and its verdicts. */
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +11,7 @@
 #include "net/resolver.h"
 #include "net/state.h"
 
-/* How long nothing may move at the end, before and after a server has answered. */
-enum { DIALLING_PATIENCE_MS = 1000, SENDING_PATIENCE_MS = 10 * 1000, PAUSE_US = 1000 };
+enum { SHORT_PATIENCE_MS = 1000, SENDING_PATIENCE_MS = 10 * 1000, PAUSE_MS = 1 };
 
 struct gateway *gateway_new(const struct gateway_setup *setup)
 {
@@ -73,8 +73,13 @@ static bool allows_listed_name(struct gateway *gateway, struct target *target)
 bool gateway_allows(struct gateway *gateway, struct target *target)
 {
     stand_in_reveal(gateway->setup.stand_ins, target);
-    return gateway_has_rule_for(gateway, target) ||
-           (!target->name[0] && gateway->setup.plan->policy->upstreams && allows_listed_name(gateway, target));
+    if (!gateway_has_rule_for(gateway, target) &&
+        (target->name[0] || !gateway->setup.plan->policy->upstreams || !allows_listed_name(gateway, target)))
+        return false;
+    pthread_mutex_lock(&gateway->lock);
+    target->only_at_pins = target->name[0] && !hosts_list(&gateway->hosts, target);
+    pthread_mutex_unlock(&gateway->lock);
+    return true;
 }
 
 bool gateway_allows_resolved(struct gateway *gateway, const struct address *address, uint16_t port)
@@ -102,22 +107,44 @@ int gateway_grant(struct gateway *gateway, const char *host_and_port)
     return result;
 }
 
-/* How long to bear with the connections that still have something to send, or 0 if none has. */
+/* How long to bear with it while nothing moves, or 0 if it has nothing more to send. */
+static int patience_with_ms(const struct connection *connection)
+{
+    bool may_be_anothers = connection->purpose == PURPOSE_PUBLISHED && connection->gateway->setup.session_fd >= 0;
+    struct pollfd inside = { connection->inside, POLLRDHUP, 0 };
+    /* Until the end has come, more may be waiting in the socket that the command has closed. */
+    bool has_ended = inside.fd < 0 || may_be_anothers || poll(&inside, 1, 0) != 0;
+    int waiting = 0;
+
+    ioctl(inside.fd, FIONREAD, &waiting);
+    if (waiting || connection->gauge.is_holding)
+        return connection->is_relaying ? SENDING_PATIENCE_MS : SHORT_PATIENCE_MS;
+    return has_ended ? 0 : SHORT_PATIENCE_MS;
+}
+
 static int patience_ms(struct gateway *gateway, uint64_t *sent)
 {
     int longest_ms = 0;
 
     *sent = 0;
     pthread_mutex_lock(&gateway->lock);
-    for (struct connection *connection = gateway->connections; connection; connection = connection->next) {
-        int waiting = 0;
-        ioctl(connection->inside, FIONREAD, &waiting);
-        if ((waiting || connection->gauge.is_holding) && longest_ms < SENDING_PATIENCE_MS)
-            longest_ms = connection->is_relaying ? SENDING_PATIENCE_MS : DIALLING_PATIENCE_MS;
+    for (const struct connection *connection = gateway->connections; connection; connection = connection->next) {
+        int own_ms = patience_with_ms(connection);
+        longest_ms = own_ms > longest_ms ? own_ms : longest_ms;
         *sent += connection->gauge.sent;
     }
     pthread_mutex_unlock(&gateway->lock);
     return longest_ms;
+}
+
+/* Or their servers would take what they have got for the whole. */
+static void reset_unfinished(struct gateway *gateway)
+{
+    pthread_mutex_lock(&gateway->lock);
+    for (const struct connection *connection = gateway->connections; connection; connection = connection->next)
+        if (connection->is_relaying && patience_with_ms(connection))
+            stream_plan_reset(connection->outside);
+    pthread_mutex_unlock(&gateway->lock);
 }
 
 /* A blocked signal stays pending even if it is ignored, as under nohup. */
@@ -136,15 +163,16 @@ static bool is_told_to_end(void)
 }
 
 /* Outside a sandbox, the kernel would go on sending for a program that has exited. */
-void gateway_drain(struct gateway *gateway)
+void gateway_drain(struct gateway *gateway, int64_t deadline_ms, int lifeline_fd)
 {
     int64_t moved_ms = clock_now_ms();
     uint64_t sent;
 
     for (uint64_t before = 0; clock_now_ms() < moved_ms + patience_ms(gateway, &sent); before = sent) {
-        if (is_told_to_end())
-            return;
+        if (is_told_to_end() || clock_wait_ms(deadline_ms) == 0 ||
+            poll(&(struct pollfd){ lifeline_fd, POLLIN, 0 }, 1, PAUSE_MS) > 0)
+            break;
         moved_ms = sent == before ? moved_ms : clock_now_ms();
-        usleep(PAUSE_US);
     }
+    reset_unfinished(gateway);
 }

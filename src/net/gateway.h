@@ -34,8 +34,11 @@ struct gateway;
 struct gateway *gateway_new(const struct gateway_setup *setup);
 /* Does what must be done before the command starts. */
 int gateway_open(struct gateway *gateway, struct cordon_error *err);
-/* For when no command is left: waits while what they have sent is still on its way out, or until a signal. */
-void gateway_drain(struct gateway *gateway);
+/*
+ * For when no command is left: waits while what they have sent is still on its way out. A signal, the deadline (if not
+ * 0) or the end of the lifeline (if not -1) cuts that short.
+ */
+void gateway_drain(struct gateway *gateway, int64_t deadline_ms, int lifeline_fd);
 
 /* Turns a stand-in, or an address that the hosts file gives an allowed name, into that name. Then it decides. */
 bool gateway_allows(struct gateway *gateway, struct target *target);

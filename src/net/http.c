@@ -39,7 +39,6 @@ static const char *field_value(const char *line, const char *name)
 
 static const char *parse_fields(struct http_request *request)
 {
-    bool is_chunked = false;
     bool saw_length = false;
 
     for (const char *line = request->fields; *line; line = next_line(line)) {
@@ -48,7 +47,7 @@ static const char *parse_fields(struct http_request *request)
         if (!name || line[name] != ':')
             return "a line is no header field";
         request->upgrades |= field_value(line, "Upgrade") != NULL;
-        is_chunked |= field_value(line, "Transfer-Encoding") != NULL;
+        request->is_chunked |= field_value(line, "Transfer-Encoding") != NULL;
         if (!length)
             continue;
         size_t count = strspn(length, digits);
@@ -57,20 +56,21 @@ static const char *parse_fields(struct http_request *request)
         saw_length = true;
         request->body_bytes = strtoull(length, NULL, 10);
     }
-    request->has_length = !is_chunked && !request->upgrades;
-    return is_chunked && saw_length ? "it has both Content-Length and Transfer-Encoding" : NULL;
+    return request->is_chunked && saw_length ? "it has both Content-Length and Transfer-Encoding" : NULL;
 }
 
 static const char *parse_target(const char *text, const struct target *known, struct http_request *out)
 {
     static const char scheme[] = "http://";
 
+    out->is_tunnel = strcasecmp(out->method, "CONNECT") == 0;
+    if (known && out->is_tunnel)
+        return "CONNECT is for a proxy";
     if (known) {
         out->target = *known;
         out->path = text;
         return *text == '/' ? NULL : "its path does not start with /";
     }
-    out->is_tunnel = text_equal(out->method, "CONNECT");
     if (out->is_tunnel)
         return target_parse(text, strlen(text), 0, &out->target) ? NULL : "CONNECT needs HOST:PORT";
     if (strncasecmp(text, scheme, strlen(scheme)) != 0)
@@ -149,6 +149,17 @@ void http_add_tunnel_request(struct text *out, const struct target *target, cons
     text_printf(out, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", host, host);
     add_credentials(out, via);
     text_add(out, "\r\n");
+}
+
+void http_add_closing_answer(struct text *out, const char *head, size_t length)
+{
+    for (const char *line = head, *end; (end = memchr(line, '\n', length - (size_t)(line - head))); line = end + 1) {
+        if (!field_value(line, "Connection") && !field_value(line, "Proxy-Connection") &&
+            !field_value(line, "Keep-Alive"))
+            text_append(out, line, (size_t)(end + 1 - line));
+        if (line == head)
+            text_add(out, "Connection: close\r\n");
+    }
 }
 
 int http_status_of(const char *head)

@@ -13,7 +13,7 @@ struct http_request {
     const char *method, *path, *version;
     const char *fields; /* Lines, each ended by CRLF. */
     bool upgrades;
-    bool has_length; /* Otherwise only the server can tell where the request ends. */
+    bool is_chunked; /* Only the server can tell where its body ends. */
     uint64_t body_bytes;
 };
 
@@ -26,6 +26,8 @@ const char *http_parse_request(char *head, size_t length, const struct target *k
 /* The request for its server, or for `via` if that is not NULL. The connection is to close after it. */
 void http_add_request(struct text *out, const struct http_request *request, const struct upstream *via);
 void http_add_tunnel_request(struct text *out, const struct target *target, const struct upstream *via);
+/* The head of a response, changed to say that the connection closes. */
+void http_add_closing_answer(struct text *out, const char *head, size_t length);
 /* 0 if it is no response. */
 int http_status_of(const char *head);
 /* `status` is "403 Forbidden", say. */

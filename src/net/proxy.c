@@ -79,9 +79,30 @@ static void serve_socks(struct connection *connection)
             connection, upstream_for(connection->gateway->upstreams, &connection->target, TRAFFIC_UNKNOWN));
     int error = connection->outside < 0 ? errno : 0;
     if (socks_reply(connection->inside, error, clock_now_ms() + REQUEST_PATIENCE_MS) && !error)
-        connection_relay(connection, RELAY_UNLIMITED);
+        connection_relay(connection, NULL);
     else
         part(connection->inside);
+}
+
+/* Unless it is told to close, the client would send its next request here, for whichever host that is. */
+static void pass_answer_on(struct relay_terms *terms, int inside, int outside)
+{
+    enum { SWITCHING_PROTOCOLS = 101, FIRST_FINAL_STATUS = 200 };
+    AUTO_TEXT struct text head = { 0 };
+    AUTO_TEXT struct text changed = { 0 };
+    bool is_whole = stream_read_head(outside, &head, HTTP_MAX_HEAD_BYTES, clock_now_ms() + ANSWER_PATIENCE_MS);
+    int status = is_whole ? http_status_of(head.bytes) : 0;
+    bool switches = status == SWITCHING_PROTOCOLS && terms->may_upgrade;
+
+    if (switches)
+        terms->limit = RELAY_UNLIMITED;
+    if (!status || switches || status >= FIRST_FINAL_STATUS)
+        terms->take_answer = NULL;
+    if (status >= FIRST_FINAL_STATUS)
+        http_add_closing_answer(&changed, head.bytes, head.length);
+    /* Half a head must not be followed by a rest that keeps the connection open. */
+    if (!send_text(inside, status >= FIRST_FINAL_STATUS ? &changed : &head) || !is_whole)
+        shutdown(inside, SHUT_WR);
 }
 
 /*
@@ -92,7 +113,7 @@ static void pass_on(struct connection *connection, const struct http_request *re
 {
     const struct upstream *via = upstream_for(connection->gateway->upstreams, &connection->target,
                                               request->is_tunnel ? TRAFFIC_TUNNEL : TRAFFIC_HTTP);
-    bool is_plain = !request->is_tunnel && request->has_length;
+    bool is_plain = !request->is_tunnel && !request->is_chunked && !request->upgrades;
     bool is_for_proxy = via && via->kind == UPSTREAM_HTTP && is_plain;
     AUTO_TEXT struct text opening = { 0 };
 
@@ -108,8 +129,10 @@ static void pass_on(struct connection *connection, const struct http_request *re
     bool is_sent = send_text(request->is_tunnel ? connection->inside : connection->outside, &opening);
     text_free(&opening);
     connection->gauge.is_holding = false;
+    struct relay_terms terms = { request->is_chunked ? RELAY_UNLIMITED : request->body_bytes, pass_answer_on,
+                                 request->upgrades };
     if (is_sent)
-        connection_relay(connection, is_plain ? request->body_bytes : RELAY_UNLIMITED);
+        connection_relay(connection, request->is_tunnel ? NULL : &terms);
 }
 
 void proxy_serve_http(struct connection *connection, const struct target *known)

@@ -12,7 +12,7 @@
 #include "base/clock.h"
 #include "net/stream.h"
 
-enum { BUFFER_BYTES = 16 * 1024, PIPE_BYTES = 256 * 1024, RESET_PATIENCE_MS = 5000, PAUSE_US = 2000 };
+enum { BUFFER_BYTES = 16 * 1024, PIPE_BYTES = 256 * 1024, RESET_PATIENCE_MS = 2000, PAUSE_US = 2000 };
 
 /* Through a pipe, bulk moves with no copy. All of a user's pipes share one allowance, so there are few. */
 static struct bypass {
@@ -23,7 +23,7 @@ static pthread_mutex_t bypasses_lock = PTHREAD_MUTEX_INITIALIZER;
 
 struct flow {
     int from, to;
-    uint64_t limit;
+    struct relay_terms *terms;
     struct relay_gauge *gauge;
     bool is_bulk, is_done, is_broken;
     size_t held, offset;
@@ -76,20 +76,24 @@ static void stop(struct flow *flow, bool is_broken)
 
 static void fill(struct flow *flow)
 {
-    flow->bypass = flow->is_bulk && flow->limit ? take_bypass() : NULL;
+    uint64_t limit = flow->terms->limit;
+
+    flow->bypass = flow->is_bulk && limit ? take_bypass() : NULL;
     size_t room = flow->bypass ? PIPE_BYTES : BUFFER_BYTES;
-    size_t wanted = flow->limit && flow->limit < room ? (size_t)flow->limit : room;
+    size_t wanted = limit && limit < room ? (size_t)limit : room;
     ssize_t count = flow->bypass ? splice(flow->from, NULL, flow->bypass->ends[1], NULL, wanted, SPLICE_F_NONBLOCK)
                                  : recv(flow->from, flow->buffer, wanted, MSG_DONTWAIT);
     int error = count < 0 ? errno : 0;
+    /* splice() also stops at urgent data, so only recv() is believed about the end. */
+    bool has_ended = count == 0 && !flow->bypass;
 
     flow->is_bulk = count >= BUFFER_BYTES;
     flow->offset = 0;
-    flow->held = count > 0 && flow->limit ? (size_t)count : 0;
-    flow->limit -= flow->held;
+    flow->held = count > 0 && limit ? (size_t)count : 0;
+    flow->terms->limit -= flow->held;
     if (!flow->held)
         give_bypass_back(flow);
-    if (count == 0 || (error && error != EAGAIN))
+    if (has_ended || (error && error != EAGAIN))
         stop(flow, error);
 }
 
@@ -148,12 +152,13 @@ static bool is_over(const struct flow flows[2], const struct pollfd events[2])
     return false;
 }
 
-void relay_run(int inside, int outside, uint64_t limit, struct relay_gauge *gauge)
+void relay_run(int inside, int outside, struct relay_terms terms, struct relay_gauge *gauge)
 {
     char buffers[2][BUFFER_BYTES];
     struct relay_gauge unwatched = { 0 };
-    struct flow flows[2] = { { inside, outside, limit, gauge, .buffer = buffers[0] },
-                             { outside, inside, RELAY_UNLIMITED, &unwatched, .buffer = buffers[1] } };
+    struct relay_terms unlimited = { .limit = RELAY_UNLIMITED };
+    struct flow flows[2] = { { inside, outside, &terms, gauge, .buffer = buffers[0] },
+                             { outside, inside, &unlimited, &unwatched, .buffer = buffers[1] } };
     struct pollfd events[2] = { { 0 } };
 
     while (!is_over(flows, events)) {
@@ -163,8 +168,14 @@ void relay_run(int inside, int outside, uint64_t limit, struct relay_gauge *gaug
             bool rests = !wanted && (events[i].fd < 0 || events[i].revents & (POLLHUP | POLLERR));
             events[i] = (struct pollfd){ rests ? -1 : flows[i].from, wanted, 0 };
         }
-        if (poll(events, COUNT_OF(events), -1) < 0 && errno != EINTR)
+        /* A peer that is blocked in writing would never read its way to the reset. */
+        int ready = poll(events, COUNT_OF(events), flows[0].is_broken || flows[1].is_broken ? RESET_PATIENCE_MS : -1);
+        if (ready == 0 || (ready < 0 && errno != EINTR))
             break;
+        if (terms.take_answer && events[1].revents & POLLIN) {
+            terms.take_answer(&terms, inside, outside);
+            continue;
+        }
         for (int i = 0; i < 2; i++) {
             if (flows[i].is_done)
                 flows[i].is_broken |= (events[i].revents & POLLERR) != 0;

@@ -13,5 +13,12 @@ struct relay_gauge {
 
 #define RELAY_UNLIMITED UINT64_MAX
 
-/* Whatever the inside sends after `limit` bytes is dropped. The caller closes both. */
-void relay_run(int inside, int outside, uint64_t limit, struct relay_gauge *gauge);
+struct relay_terms {
+    uint64_t limit; /* Whatever the inside sends after so many bytes is dropped. */
+    /* If set, it passes on what the outside sends, a piece for each call, until it clears itself. */
+    void (*take_answer)(struct relay_terms *terms, int inside, int outside);
+    bool may_upgrade;
+};
+
+/* The caller closes both. */
+void relay_run(int inside, int outside, struct relay_terms terms, struct relay_gauge *gauge);

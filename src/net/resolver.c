@@ -23,11 +23,12 @@ static struct {
     unsigned long least_dots; /* With fewer, a name is tried with the search domains first. */
 } files = { .least_dots = 1 };
 
-static void keep_listed(const char *first, char **rest)
+static void keep_listed(void *unused, const char *first, char **rest)
 {
     struct address address;
     char name[HOST_NAME_BYTES];
 
+    (void)unused;
     if (!address_parse(first, strlen(first), &address))
         return;
     for (const char *word; (word = strtok_r(NULL, blanks, rest));) {
@@ -38,11 +39,12 @@ static void keep_listed(const char *first, char **rest)
     }
 }
 
-static void keep_setting(const char *first, char **rest)
+static void keep_setting(void *unused, const char *first, char **rest)
 {
     bool names_domains = text_equal(first, "search") || text_equal(first, "domain");
     char name[HOST_NAME_BYTES];
 
+    (void)unused;
     if (names_domains)
         files.domains.count = 0;
     for (const char *word; (word = strtok_r(NULL, blanks, rest));) {
@@ -53,7 +55,7 @@ static void keep_setting(const char *first, char **rest)
     }
 }
 
-static void read_lines(const char *path, void (*keep)(const char *first, char **rest))
+static void read_lines(const char *path, void (*keep)(void *context, const char *first, char **rest), void *context)
 {
     AUTO_ARENA struct arena arena = { 0 };
     char *content;
@@ -65,20 +67,41 @@ static void read_lines(const char *path, void (*keep)(const char *first, char **
         line[strcspn(line, "#")] = '\0';
         const char *first = strtok_r(line, blanks, &rest);
         if (first)
-            keep(first, &rest);
+            keep(context, first, &rest);
     }
 }
 
 static void read_files(void)
 {
-    read_lines("/etc/hosts", keep_listed);
-    read_lines("/etc/resolv.conf", keep_setting);
+    read_lines("/etc/hosts", keep_listed, NULL);
+    read_lines("/etc/resolv.conf", keep_setting, NULL);
 }
 
 static void need_files(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_files);
+}
+
+static void keep_server(void *servers, const char *first, char **rest)
+{
+    const char *word = text_equal(first, "nameserver") ? strtok_r(NULL, blanks, rest) : NULL;
+    struct address address;
+
+    if (word && address_parse(word, strcspn(word, "%"), &address))
+        addresses_add(servers, &address);
+}
+
+/* The file is read each time, since it changes when the machine moves to another network. */
+bool resolver_is_server(const struct address *address)
+{
+    struct addresses servers = { .count = 0 };
+
+    read_lines("/etc/resolv.conf", keep_server, &servers);
+    EACH(server, servers)
+        if (address_equal(server, address))
+            return true;
+    return false;
 }
 
 const char *resolver_next_listed_name(const struct address *address, size_t *cursor)
@@ -156,7 +179,10 @@ static struct addresses ask_server(const char *name, bool as_ipv6)
 {
     struct addresses found = { .count = 0 };
     uint8_t message[4096];
-    int length = res_search(name, DNS_CLASS_INTERNET, as_ipv6 ? DNS_TYPE_AAAA : DNS_TYPE_A, message, sizeof message);
+    int type = as_ipv6 ? DNS_TYPE_AAAA : DNS_TYPE_A;
+    /* A search domain would turn an allowed name into another. One with no dot means nothing without it. */
+    int length = strchr(name, '.') ? res_query(name, DNS_CLASS_INTERNET, type, message, sizeof message)
+                                   : res_search(name, DNS_CLASS_INTERNET, type, message, sizeof message);
 
     if (length > 0)
         dns_read_addresses(message, (size_t)length < sizeof message ? (size_t)length : sizeof message, &found);

@@ -10,6 +10,8 @@
 /* Adds the addresses of one family. It may take seconds. Answers are kept for a short while. */
 void resolver_find(const char *name, bool as_ipv6, struct addresses *out);
 
+bool resolver_is_server(const struct address *address);
+
 /* The names that the hosts file gives an address, one for each call, or NULL. `cursor` starts at 0. */
 const char *resolver_next_listed_name(const struct address *address, size_t *cursor);
 

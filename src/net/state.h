@@ -46,7 +46,7 @@ int gateway_socket_inside(const struct gateway *gateway, const struct address *a
 
 /* connection.c. NULL if there are too many. */
 struct connection *connection_new(struct gateway *gateway, enum purpose purpose, const struct target *target);
-void connection_relay(struct connection *connection, uint64_t limit);
+void connection_relay(struct connection *connection, const struct relay_terms *terms); /* NULL for none. */
 
 /* posts.c */
 int posts_open(struct gateway *gateway, struct cordon_error *err);

@@ -29,7 +29,7 @@ static const struct {
     [LOSS_SOCKET_FILES] = { "socket-files", "a socket, though no other file, can be made at a protected name",
                             "pidfd_getfd" },
     [LOSS_LOOPBACK] = { "loopback", "with the network off, the command cannot reach its own servers, or only by TCP",
-                        "namespaces, or the supervisor with pidfd_getfd or Landlock ABI 10 (4 for TCP)" },
+                        "namespaces, or the supervisor with pidfd_getfd (for TCP, or Landlock ABI 4)" },
     [LOSS_RENAMES] = { "renames", "renaming across directories gives EXDEV", "Landlock ABI 2, in Linux 5.19" },
     [LOSS_DENIAL_RECORDS] = { "denial-records", "denials are not reported", "the supervisor" },
     [LOSS_TOTAL_MEMORY] = { "total-memory", "the memory limit is for each process's private data, not for the total",
@@ -43,6 +43,9 @@ static const struct {
                                    "namespaces, and the supervisor with pidfd_getfd" },
     [LOSS_UNPUBLISHED_PORTS] = { "unpublished-ports", "the host can reach every port of the sandbox, published or not",
                                  "namespaces" },
+    [LOSS_INHERITED_SOCKETS] = { "inherited-sockets",
+                                 "an Internet socket that is passed in can be connected to any host",
+                                 "a pipe in its place" },
 };
 
 const char *loss_name(enum loss loss)

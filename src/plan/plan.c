@@ -262,8 +262,9 @@ static void choose_mechanisms(const struct settings *settings, struct plan *plan
         plan->network = NETWORK_NAMESPACE;
     else
         plan->network = plan->supervised ? NETWORK_LOOPBACK : NETWORK_NO_SOCKETS;
+    /* No Landlock sees a datagram's control messages, which can name another interface than loopback. */
     plan->deputy_sockets = plan->supervised && plan->host.fetches_fds &&
-                           plan->landlock_abi < (plan->network == NETWORK_LOOPBACK ? ABI_UDP : ABI_UNIX);
+                           (plan->network == NETWORK_LOOPBACK || plan->landlock_abi < ABI_UNIX);
 }
 
 /* Whether the user's rule stands where the sandbox would have had a file system of its own. */
@@ -288,8 +289,8 @@ static void name_mechanism_losses(struct plan *plan)
     lose_if(plan, LOSS_HOST_SOCKETS, plan->landlock_abi < ABI_UNIX && !plan->deputy_sockets);
     lose_if(plan, LOSS_SOCKET_FILES, plan->deputy_guards && !plan->host.fetches_fds);
     lose_if(plan, LOSS_LOOPBACK,
-            plan->network == NETWORK_NO_SOCKETS ||
-                (plan->network == NETWORK_LOOPBACK && !plan->deputy_sockets && plan->landlock_abi < ABI_UDP));
+            plan->network == NETWORK_NO_SOCKETS || (plan->network == NETWORK_LOOPBACK && !plan->deputy_sockets));
+    lose_if(plan, LOSS_INHERITED_SOCKETS, plan->network == NETWORK_NAMESPACE && plan->host.inherits_internet_socket);
     lose_if(plan, LOSS_RENAMES, landlock_alone && plan->landlock_abi < ABI_REFER);
     lose_if(plan, LOSS_DENIAL_RECORDS, !plan->supervised);
 }

@@ -28,7 +28,7 @@ struct host {
     bool is_nested;   /* Another supervisor has the listener. */
     bool is_root;
     pid_t pid; /* cordon's own. */
-    bool inherits_read_only_file;
+    bool inherits_read_only_file, inherits_internet_socket;
     bool has_siblings;      /* Other commands of the session, or their jobs, are running. */
     bool pids_have_wrapped; /* Since one of them started. */
 };

@@ -126,7 +126,7 @@ const struct upstream *upstream_for(const struct upstreams *upstreams, const str
     bool is_http = traffic == TRAFFIC_HTTP || (may_be_http && (target->port == HTTP_PORT || !upstreams->https.kind));
     const struct upstream *upstream = is_http ? &upstreams->http : &upstreams->https;
 
-    if (!upstream->kind || upstreams->skips_all || target_is_loopback(target))
+    if (!upstream->kind || upstreams->skips_all || target->only_at_pins || target_is_loopback(target))
         return NULL;
     EACH(rule, upstreams->skipped)
         if (host_rule_matches(rule, target))

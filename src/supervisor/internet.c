@@ -1,6 +1,7 @@
 /* The verdict on an Internet address, where the command does not have the host's network. */
 #include <string.h>
 
+#include "net/resolver.h"
 #include "supervisor/listeners.h"
 #include "supervisor/passage.h"
 
@@ -110,7 +111,8 @@ static long judge_target(struct call *call, struct destination *destination, boo
     } else if (gateway) {
         stand_in_reveal(supervisor->stand_ins, target);
     }
-    if (gateway && plan->names_hosts && target->port == DNS_PORT && !target->name[0]) {
+    if (gateway && plan->names_hosts && target->port == DNS_PORT && !target->name[0] &&
+        (is_loopback || resolver_is_server(&target->address))) {
         if (is_stream)
             return lead_to_gateway(destination, PURPOSE_LOOKUPS);
         if (is_isolated(call) && gateway_answer_at(gateway, &target->address))

@@ -26,7 +26,7 @@ static struct denial denial_of(const struct supervisor *supervisor, const struct
         .op = DENIED_CONNECT,
         .host = target_host(target, words->host),
         .port = target->port,
-        .rule_name = supervisor->policy->hosts.allowed.count ? "host not allowed" : "network off",
+        .rule_name = hosts_name_refusal(&supervisor->policy->hosts),
         .grant = target_format(target, words->grant),
     };
 

@@ -69,6 +69,29 @@ static int translate_control(struct call *call, struct errand *errand, char *con
     return 0;
 }
 
+/* A source route, or another interface, would take a datagram off the loopback that its socket is tied to. */
+static bool leaves_loopback(const struct msghdr *header)
+{
+    enum { LOOPBACK_INDEX = 1 };
+
+    for (size_t offset = 0; offset + sizeof(struct cmsghdr) <= header->msg_controllen;) {
+        const struct cmsghdr *part = (const struct cmsghdr *)((const char *)header->msg_control + offset);
+        bool is_ipv6 = part->cmsg_level == IPPROTO_IPV6;
+        int type = is_ipv6 || part->cmsg_level == IPPROTO_IP ? part->cmsg_type : -1;
+        size_t place = is_ipv6 ? offsetof(struct in6_pktinfo, ipi6_ifindex) : offsetof(struct in_pktinfo, ipi_ifindex);
+        unsigned index = 0;
+        if (is_ipv6 ? type == IPV6_RTHDR || type == IPV6_2292RTHDR : type == IP_RETOPTS)
+            return true;
+        if ((is_ipv6 ? type == IPV6_PKTINFO || type == IPV6_2292PKTINFO : type == IP_PKTINFO) &&
+            part->cmsg_len >= CMSG_LEN(place + sizeof index))
+            memcpy(&index, CMSG_DATA(part) + place, sizeof index);
+        if (index > LOOPBACK_INDEX)
+            return true;
+        offset += CMSG_ALIGN(part->cmsg_len);
+    }
+    return false;
+}
+
 static int copy_control(struct call *call, struct errand *errand, const struct msghdr *from, struct msghdr *to)
 {
     if (from->msg_controllen > MAX_CONTROL_BYTES)
@@ -115,6 +138,8 @@ static long send_as_deputy(struct call *call, const struct message *message, str
     int error = copy_data(call, errand, message, socket, &copy->data);
     if (error || (error = copy_control(call, errand, &message->header, &copy->header)))
         return error;
+    if (socket_is_judged_inet(call, socket) && leaves_loopback(&copy->header))
+        return -ENETUNREACH;
 
     /* MSG_ZEROCOPY would have the kernel read the deputy's memory after it is freed. */
     int flags = (message->flags | MSG_NOSIGNAL) & ~MSG_ZEROCOPY;

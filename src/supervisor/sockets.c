@@ -124,7 +124,7 @@ long handle_socket(struct call *call)
     if (protocol && protocol != (kind == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP))
         return -EPROTONOSUPPORT;
     /* Neither the kernel nor the deputy could control where this one goes. */
-    if (!plan->deputy_sockets && plan->landlock_abi < (kind == SOCK_STREAM ? ABI_TCP : ABI_UDP))
+    if (!plan->deputy_sockets && (kind != SOCK_STREAM || plan->landlock_abi < ABI_TCP))
         return witness_denial(call, (struct denial){ .op = DENIED_CONNECT, .rule_name = "network off" }, false,
                               -EACCES);
 

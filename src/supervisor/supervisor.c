@@ -181,13 +181,13 @@ int supervisor_open_gateway(struct supervisor *supervisor, struct cordon_error *
     return result;
 }
 
-void supervisor_drain(struct supervisor *supervisor)
+void supervisor_drain(struct supervisor *supervisor, int64_t deadline_ms, int lifeline_fd)
 {
     pthread_mutex_lock(&supervisor->lock);
     struct gateway *gateway = supervisor->gateway;
     pthread_mutex_unlock(&supervisor->lock);
     if (gateway)
-        gateway_drain(gateway);
+        gateway_drain(gateway, deadline_ms, lifeline_fd);
 }
 
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor)

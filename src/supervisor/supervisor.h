@@ -21,6 +21,7 @@ struct supervisor_setup {
     int network_fd;  /* -1 where the command has no network namespace. */
     int root_fd;     /* -1 where the command sees the host's mounts. */
     int roster_fd;   /* -1 outside a session. */
+    bool asks_only_of_hosts;
 
     void *context;
     void (*record)(void *context, const struct denial *denial, bool granted);
@@ -48,8 +49,8 @@ int supervisor_start(const struct supervisor_setup *setup, struct supervisor **o
 
 /* For a plan that opens the gateway before the command starts. */
 int supervisor_open_gateway(struct supervisor *supervisor, struct cordon_error *err);
-/* Waits for what the commands have sent to leave. */
-void supervisor_drain(struct supervisor *supervisor);
+/* Waits for what the commands have sent to leave, as gateway_drain() does. */
+void supervisor_drain(struct supervisor *supervisor, int64_t deadline_ms, int lifeline_fd);
 
 /* For when no command is left. The supervisor does nothing more. */
 const struct supervisor_findings *supervisor_finish(struct supervisor *supervisor);

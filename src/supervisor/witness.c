@@ -74,7 +74,8 @@ static bool is_worth_asking(const struct supervisor *supervisor, const struct de
 {
     const struct testimony *testimony = supervisor->testimony;
 
-    if (!supervisor->setup.ask || !denial->grant || testimony->denies_all || testimony->questions == MAX_QUESTIONS)
+    if (!supervisor->setup.ask || !denial->grant || testimony->denies_all || testimony->questions == MAX_QUESTIONS ||
+        (supervisor->setup.asks_only_of_hosts && !denial->host))
         return false;
     EACH(refused, testimony->refused)
         if (text_equal(*refused, denial->grant))

@@ -174,6 +174,14 @@ static bool proc_is_ours(void)
     return readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) == getpid();
 }
 
+static bool is_internet_socket(int fd)
+{
+    int domain = AF_UNSPEC;
+
+    getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){ sizeof domain });
+    return domain == AF_INET || domain == AF_INET6;
+}
+
 void backend_survey(const inherited_list *inherited, struct host *out)
 {
     *out = (struct host){
@@ -186,6 +194,8 @@ void backend_survey(const inherited_list *inherited, struct host *out)
         .is_root = geteuid() == 0,
         .pid = getpid(),
     };
-    EACH(file, *inherited)
+    EACH(file, *inherited) {
         out->inherits_read_only_file |= S_ISREG(file->mode) && (file->flags & O_ACCMODE) == O_RDONLY;
+        out->inherits_internet_socket |= S_ISSOCK(file->mode) && is_internet_socket(file->fd);
+    }
 }

@@ -239,6 +239,10 @@ static const struct bpf_rule network_loopback[] = {
     WHEN(socket, TRAP, IS(0, AF_INET)),
     WHEN(socket, TRAP, IS(0, AF_INET6)),
     ALWAYS(listen, TRAP),
+    /* A source route leads elsewhere than to the address that was judged. */
+    WHEN(setsockopt, FAIL(EPERM), IS(1, IPPROTO_IP), IS(2, IP_OPTIONS)),
+    WHEN(setsockopt, FAIL(EPERM), IS(1, IPPROTO_IPV6), IS(2, IPV6_RTHDR)),
+    WHEN(setsockopt, FAIL(EPERM), IS(1, IPPROTO_IPV6), IS(2, IPV6_2292PKTOPTIONS)),
     /* TCP Fast Open connects behind the back of connect()'s checks. */
     WHEN(sendto, FAIL(EOPNOTSUPP), HAS(3, MSG_FASTOPEN)),
     WHEN(sendmsg, FAIL(EOPNOTSUPP), HAS(2, MSG_FASTOPEN)),

@@ -56,6 +56,8 @@ static int usher_main(void *unused)
     const int *shared = usher.beginning.shared;
 
     (void)unused;
+    /* It may be older than cordon's own change of this, and the keeper must get its children's statuses. */
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
     if (shared_enter(shared, SHARED_USERS) < 0 || shared_enter(shared, SHARED_IPC) < 0 ||
         shared_enter(shared, SHARED_HOST_NAME) < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) < 0 ||
         getppid() != usher.parent || unshare(CLONE_NEWNS) < 0)

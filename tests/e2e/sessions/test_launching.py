@@ -78,3 +78,7 @@ def test_the_controlling_terminal_is_replaced_although_input_is_another(world):
     assert terminal.wait() == 0
     outside, inside = terminal.transcript.split()
     assert outside != inside
+
+
+def test_a_caller_that_ignores_its_children_still_gets_the_status(box):
+    assert Session(box).run("exit 7", under=["env", "--ignore-signal=CHLD"]).code == 7

@@ -27,7 +27,7 @@ TEST(a_request_goes_on_with_the_judged_host_and_no_field_of_this_hop)
     ck_assert_str_eq(passed_on(head, &with_password, &request),
                      "POST http://a.test/?q HTTP/1.1\r\nHost: a.test\r\nProxy-Authorization: Basic bWU6c2VjcmV0\r\n"
                      "Content-Length: 12 \r\nAccept: */*\r\nConnection: close\r\n\r\n");
-    ck_assert(request.has_length && request.body_bytes == 12 && request.target.port == 80);
+    ck_assert(!request.is_chunked && request.body_bytes == 12 && request.target.port == 80);
 }
 
 TEST(only_the_server_can_tell_where_a_chunked_or_upgraded_request_ends)
@@ -35,10 +35,10 @@ TEST(only_the_server_can_tell_where_a_chunked_or_upgraded_request_ends)
     struct http_request request;
 
     passed_on("PUT http://a.test/ HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n", NULL, &request);
-    ck_assert(!request.has_length);
+    ck_assert(request.is_chunked);
     assert_contains(passed_on("GET http://[::1]:81/ HTTP/1.1\r\nUpgrade: websocket\r\n\r\n", NULL, &request),
                     "Host: [::1]:81\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n");
-    ck_assert(!request.has_length);
+    ck_assert(request.upgrades);
 }
 
 static const char *const bad_heads[] = {
@@ -55,6 +55,7 @@ static const char *const bad_heads[] = {
     "GET http://a.test\\.b.test/ HTTP/1.1\r\n\r\n",
     "GET http://2130706433/ HTTP/1.1\r\n\r\n",
     "TRACE http://a.test/ HTTP/1.1\r\n\r\n",
+    "Connect http://a.test/ HTTP/1.1\r\n\r\n",
     "CONNECT a.test HTTP/1.1\r\n\r\n",
     "CONNECT a.test:0 HTTP/1.1\r\n\r\n",
     "GET http://a.test/ HTTP/1.1\n\n",
@@ -92,4 +93,21 @@ TEST_TIMES(whatever_a_damaged_request_becomes_is_one_request, 4)
             ck_abort_msg("%s became %s", head, out);
     }
     ck_assert_int_gt(accepted, 0);
+}
+
+TEST(a_client_that_takes_the_gateway_for_its_server_gets_no_tunnel)
+{
+    static const char head[] = "CONNECT /@other.test:443 HTTP/1.1\r\n\r\n";
+    struct target known = { "a.test", .port = 80 };
+
+    ck_assert_ptr_nonnull(http_parse_request(formatted("%s", head), strlen(head), &known, &(struct http_request){ 0 }));
+}
+
+TEST(an_answer_is_made_to_close_its_connection)
+{
+    static const char head[] = "HTTP/1.1 200 OK\r\nconnection: keep-alive\r\nA: b\r\nKeep-Alive: 5\r\n\r\n";
+    AUTO_TEXT struct text out = { 0 };
+
+    http_add_closing_answer(&out, head, strlen(head));
+    ck_assert_str_eq(out.bytes, "HTTP/1.1 200 OK\r\nConnection: close\r\nA: b\r\n\r\n");
 }

@@ -72,7 +72,7 @@ TEST_TIMES(landlock_loses_only_what_each_abi_must, NEWEST_ABI + 1)
 
     ck_assert_str_eq(losses(plan), expected);
     ck_assert_int_eq(plan.network, NETWORK_LOOPBACK);
-    ck_assert_int_eq(plan.deputy_sockets, abi < 10);
+    ck_assert(plan.deputy_sockets);
 }
 
 static const struct {
@@ -104,7 +104,7 @@ TEST(a_container_without_pidfd_getfd_loses_the_socket_protections)
 {
     struct host container = { .landlock_abi = ABI_UDP, .listener = true };
 
-    ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)), ALONE ", socket-files");
+    ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)), ALONE ", socket-files, loopback");
     container.landlock_abi = ABI_TCP;
     ck_assert_str_eq(losses(planned(guarded_workspace(), SETTINGS(0), container)),
                      ALONE_BEFORE_SCOPES ", host-sockets, socket-files, loopback");
