@@ -67,11 +67,19 @@ def test_what_is_still_in_the_commands_own_socket_at_its_exit_arrives(site):
     assert server.finished() == [2 << 20]
 
 
+@pytest.mark.backends("namespaces")
 def test_bytes_after_urgent_data_arrive(site):
-    server = site.stage.serve(80, lambda connection: mocks.take_all(connection)[-5:])
-    site.run(sending("s.sendall(bytes(600000))", "s.send(b'!', socket.MSG_OOB)", "s.sendall(b'after')"),
-             *allowing(PUBLIC)).ok()
-    assert server.finished() == [b"after"]
+    def send_with_urgent_byte(connection):
+        connection.sendall(bytes(600000))
+        connection.send(b"!", socket.MSG_OOB)
+        connection.sendall(b"after")
+        connection.close()
+        site.write("sent")
+
+    site.stage.serve(80, send_with_urgent_byte)
+    late_reader = sending("import os", "while not os.path.exists('sent'): os.sched_yield()",
+                          "print(s.makefile('rb').read()[-5:].decode())")
+    assert site.run(late_reader, *allowing(PUBLIC)).ok() == "after\n"
 
 
 def test_the_time_out_ends_the_wait_at_exit_and_the_server_learns_of_the_cut(site):
