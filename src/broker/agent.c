@@ -245,7 +245,7 @@ int agent_settings(const struct agent *agent, struct arena *arena, const char *c
         if (rule_settings_add(arena, &out->rules, *rule) < 0)
             return error_no_memory(err);
     EACH(host, family->allowed_hosts)
-        if (!targets_include(&family->refused_hosts, host) && targets_allow(arena, &out->hosts, host) < 0)
+        if (!family_has_refused(family, host) && targets_allow(arena, &out->hosts, host) < 0)
             return error_no_memory(err);
     if (with_grants && grants_add_rules(agent, arena, out) < 0)
         return error_no_memory(err);

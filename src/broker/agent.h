@@ -46,6 +46,11 @@ struct agent {
     size_t asked_count;
 };
 
+static inline bool family_has_refused(const struct family *family, const struct target *host)
+{
+    return targets_overlap(&family->settings.hosts, &family->refused_hosts, host);
+}
+
 static inline const struct settings *agent_config(const struct agent *agent)
 {
     return agent->parent ? &agent->family->child_settings : &agent->family->settings;

@@ -133,7 +133,7 @@ int grants_add_host(struct agent *agent, const struct target *host, struct cordo
 /* The user's refusal beats an earlier grant. */
 static bool opens_host(const struct agent *agent, const struct grant *grant)
 {
-    return grant->host.port && !targets_include(&agent->family->refused_hosts, &grant->host);
+    return grant->host.port && !family_has_refused(agent->family, &grant->host);
 }
 
 bool grants_have_host(const struct agent *agent, const struct target *host)

@@ -90,8 +90,10 @@ void held_withdraw(struct task *task)
 
 void held_end_turn(struct agent *agent)
 {
-    for (struct task *task = agent->tasks; task; task = task->next)
+    for (struct task *task = agent->tasks; task; task = task->next) {
         give_up(task, "the user's request ended or changed before an answer came");
+        task->held.is_from_earlier_turn = true;
+    }
     agent->asked_count = 0;
 }
 
@@ -168,8 +170,8 @@ void held_begin(struct task *task, const struct run_log *log, const struct denia
         release(task, true);
     else if (is_eligible && is_being_asked(task))
         return;
-    else if (is_eligible && held_is_offered(agent) && may_ask_about(agent, &task->host) &&
-             !vetting_of_host_by_trial(agent, &arena, &task->host, &err))
+    else if (is_eligible && !task->held.is_from_earlier_turn && held_is_offered(agent) &&
+             may_ask_about(agent, &task->host) && !vetting_of_host_by_trial(agent, &arena, &task->host, &err))
         ask(task, log, denial);
     else
         release(task, false);

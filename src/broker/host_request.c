@@ -44,6 +44,12 @@ static void on_grant_decided(struct task *task, const struct decision *decision)
         refuse(task, decision->by, decision->explanation);
         return;
     }
+    /* The user may have denied it while the question was open. */
+    const char *obstacle = vetting_of_host(task->agent, &task->host);
+    if (obstacle) {
+        refuse(task, "policy", obstacle);
+        return;
+    }
     audit(task, "allowed", decision->by);
     if (grants_add_host(task->agent, &task->host, &err) < 0) {
         task_fail(task, &err);

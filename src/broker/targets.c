@@ -117,3 +117,27 @@ void targets_describe(struct text *out, const struct hosts *hosts, const struct 
         if (text_equal(pin->name, target->name))
             text_printf(out, " (pinned to %s, %s)", address_format(&pin->address, text), kind_of(&pin->address));
 }
+
+static bool leads_to(const struct hosts *hosts, const struct target *target, const struct target *place)
+{
+    EACH(pin, hosts->pins)
+        if (text_equal(pin->name, target->name) &&
+            targets_are_alike(&(struct target){ .address = pin->address, .port = target->port }, place))
+            return true;
+    return targets_are_alike(target, place);
+}
+
+bool targets_overlap(const struct hosts *hosts, const target_list *list, const struct target *target)
+{
+    if (targets_include(list, target))
+        return true;
+    EACH(pin, hosts->pins) {
+        struct target by_address = { .address = pin->address, .port = target->port };
+        if (!leads_to(hosts, target, &by_address))
+            continue;
+        EACH(listed, *list)
+            if (leads_to(hosts, listed, &by_address))
+                return true;
+    }
+    return false;
+}

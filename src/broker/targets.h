@@ -11,6 +11,8 @@ bool targets_parse(const char *text, struct target *out);
 /* A port of the loopback is one thing to allow, since "localhost" is either of its addresses. */
 bool targets_are_alike(const struct target *a, const struct target *b);
 bool targets_include(const target_list *list, const struct target *target);
+/* The same, or by way of a pin on either side. */
+bool targets_overlap(const struct hosts *hosts, const target_list *list, const struct target *target);
 
 /* These fail only when memory runs out. */
 int targets_add(struct arena *arena, target_list *list, const struct target *target);

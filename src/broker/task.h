@@ -53,6 +53,7 @@ struct held_refusal {
 /* A connection to the task's `host`, on which its command waits. Another task may have the question. */
 struct held {
     bool is_waiting;
+    bool is_from_earlier_turn; /* The user's request that it served has ended, so it asks no more. */
     struct watcher deadline;
     LIST_OF(struct held_refusal) refusals;
 };

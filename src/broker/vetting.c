@@ -120,8 +120,7 @@ const char *vetting_of_escalation(const struct agent *agent, struct arena *arena
         return err->message;
     EACH(denial, *denials) {
         struct target host;
-        if (denial->host && targets_parse(denial->grant, &host) &&
-            targets_include(&agent->family->refused_hosts, &host))
+        if (denial->host && targets_parse(denial->grant, &host) && family_has_refused(agent->family, &host))
             return "the user has denied that host for this session";
         if (denial->path && was_refused(agent, denial->path, LEVEL_WRITE))
             return "the user has denied that path for this session";
@@ -141,7 +140,7 @@ const char *vetting_of_host(const struct agent *agent, const struct target *host
 
     if (settings->runner_command.count)
         return "a custom runner takes no hosts";
-    if (targets_include(&agent->family->refused_hosts, host))
+    if (family_has_refused(agent->family, host))
         return "the user has denied it for this session";
     return targets_obstacle(&settings->hosts, host);
 }

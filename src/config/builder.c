@@ -89,8 +89,8 @@ static int find_hosts(struct builder *builder)
         return 0;
     policy->upstreams = arena_alloc(builder->arena, sizeof *policy->upstreams);
     if (!policy->upstreams ||
-        upstreams_read(builder->arena, settings->inherited_env ? settings->inherited_env : environ, policy->upstreams) <
-            0)
+        upstreams_read(builder->arena, settings->inherited_env ? settings->inherited_env : environ, &policy->hosts,
+                       policy->upstreams) < 0)
         return error_no_memory(builder->err);
     return 0;
 }

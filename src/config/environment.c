@@ -131,7 +131,7 @@ static int lead_to_ssh(const struct settings *settings, const struct policy *pol
     return set(arena, entries, arena_printf(arena, "CORDON_KNOWN_HOSTS=%s", hosts ? hosts : ""));
 }
 
-#define OWN_ADDRESSES "localhost,127.0.0.1,::1,0.0.0.0"
+#define OWN_ADDRESSES "localhost,127.0.0.1,::1,0.0.0.0,127.0.0.0/8"
 
 static bool is_about_proxies(const char *entry)
 {

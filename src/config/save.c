@@ -84,6 +84,10 @@ static int check(struct arena *arena, struct document *document, struct cordon_e
 static bool turns_network_on(const struct document *document)
 {
     const json_t *network = json_object_get(document->root, "network");
+    const char *mode = value_string(json_object_get(document->root, "mode"));
+
+    if (mode && text_equal(mode, mode_name(MODE_FULL_ACCESS)))
+        return true;
     return json_is_true(network) || (value_string(network) && text_equal(value_string(network), "on"));
 }
 

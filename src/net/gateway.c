@@ -73,13 +73,8 @@ static bool allows_listed_name(struct gateway *gateway, struct target *target)
 bool gateway_allows(struct gateway *gateway, struct target *target)
 {
     stand_in_reveal(gateway->setup.stand_ins, target);
-    if (!gateway_has_rule_for(gateway, target) &&
-        (target->name[0] || !gateway->setup.plan->policy->upstreams || !allows_listed_name(gateway, target)))
-        return false;
-    pthread_mutex_lock(&gateway->lock);
-    target->only_at_pins = target->name[0] && !hosts_list(&gateway->hosts, target);
-    pthread_mutex_unlock(&gateway->lock);
-    return true;
+    return gateway_has_rule_for(gateway, target) ||
+           (!target->name[0] && gateway->setup.plan->policy->upstreams && allows_listed_name(gateway, target));
 }
 
 bool gateway_allows_resolved(struct gateway *gateway, const struct address *address, uint16_t port)

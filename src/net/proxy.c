@@ -7,7 +7,7 @@
 #include "net/socks.h"
 #include "net/state.h"
 
-enum { PARTING_MS = 1000 };
+enum { PARTING_MS = 1000, MAX_ANSWER_HEAD_BYTES = 256 * 1024 };
 
 static bool send_text(int fd, const struct text *text)
 {
@@ -85,24 +85,23 @@ static void serve_socks(struct connection *connection)
 }
 
 /* Unless it is told to close, the client would send its next request here, for whichever host that is. */
-static void pass_answer_on(struct relay_terms *terms, int inside, int outside)
+static bool pass_answer_on(struct relay_terms *terms, int inside, int outside)
 {
     enum { SWITCHING_PROTOCOLS = 101, FIRST_FINAL_STATUS = 200 };
     AUTO_TEXT struct text head = { 0 };
     AUTO_TEXT struct text changed = { 0 };
-    bool is_whole = stream_read_head(outside, &head, HTTP_MAX_HEAD_BYTES, clock_now_ms() + ANSWER_PATIENCE_MS);
-    int status = is_whole ? http_status_of(head.bytes) : 0;
-    bool switches = status == SWITCHING_PROTOCOLS && terms->may_upgrade;
 
+    if (!stream_read_head(outside, &head, MAX_ANSWER_HEAD_BYTES, clock_now_ms() + ANSWER_PATIENCE_MS))
+        return false;
+    int status = http_status_of(head.bytes);
+    bool switches = status == SWITCHING_PROTOCOLS && terms->may_upgrade;
     if (switches)
         terms->limit = RELAY_UNLIMITED;
     if (!status || switches || status >= FIRST_FINAL_STATUS)
         terms->take_answer = NULL;
     if (status >= FIRST_FINAL_STATUS)
         http_add_closing_answer(&changed, head.bytes, head.length);
-    /* Half a head must not be followed by a rest that keeps the connection open. */
-    if (!send_text(inside, status >= FIRST_FINAL_STATUS ? &changed : &head) || !is_whole)
-        shutdown(inside, SHUT_WR);
+    return send_text(inside, status >= FIRST_FINAL_STATUS ? &changed : &head);
 }
 
 /*

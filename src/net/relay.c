@@ -173,7 +173,8 @@ void relay_run(int inside, int outside, struct relay_terms terms, struct relay_g
         if (ready == 0 || (ready < 0 && errno != EINTR))
             break;
         if (terms.take_answer && events[1].revents & POLLIN) {
-            terms.take_answer(&terms, inside, outside);
+            if (!terms.take_answer(&terms, inside, outside))
+                break;
             continue;
         }
         for (int i = 0; i < 2; i++) {

@@ -15,8 +15,8 @@ struct relay_gauge {
 
 struct relay_terms {
     uint64_t limit; /* Whatever the inside sends after so many bytes is dropped. */
-    /* If set, it passes on what the outside sends, a piece for each call, until it clears itself. */
-    void (*take_answer)(struct relay_terms *terms, int inside, int outside);
+    /* If set, it passes on what the outside sends, a piece for each call, until it clears itself or fails. */
+    bool (*take_answer)(struct relay_terms *terms, int inside, int outside);
     bool may_upgrade;
 };
 

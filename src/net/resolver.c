@@ -150,7 +150,7 @@ static bool find_listed(const char *name, bool as_ipv6, struct addresses *out)
 
 static struct answer {
     char name[HOST_NAME_BYTES];
-    bool as_ipv6, is_pending;
+    bool as_ipv6, searches, is_pending;
     int64_t until_ms;
     struct addresses addresses;
 } answers[KEPT_ANSWERS];
@@ -158,31 +158,30 @@ static pthread_mutex_t answers_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t answered = PTHREAD_COND_INITIALIZER;
 
 /* The one for that question, or else the stalest, made over to it; or NULL if all are pending. */
-static struct answer *answer_for(const char *name, bool as_ipv6)
+static struct answer *answer_for(const char *name, bool as_ipv6, bool searches)
 {
     struct answer *stalest = NULL;
 
     for (struct answer *answer = answers; answer < answers + KEPT_ANSWERS; answer++) {
-        if (answer->as_ipv6 == as_ipv6 && text_equal(answer->name, name))
+        if (answer->as_ipv6 == as_ipv6 && answer->searches == searches && text_equal(answer->name, name))
             return answer;
         if (!answer->is_pending && (!stalest || answer->until_ms < stalest->until_ms))
             stalest = answer;
     }
     if (stalest) {
-        *stalest = (struct answer){ .as_ipv6 = as_ipv6 };
+        *stalest = (struct answer){ .as_ipv6 = as_ipv6, .searches = searches };
         memcpy(stalest->name, name, strlen(name) + 1);
     }
     return stalest;
 }
 
-static struct addresses ask_server(const char *name, bool as_ipv6)
+static struct addresses ask_server(const char *name, bool as_ipv6, bool searches)
 {
     struct addresses found = { .count = 0 };
     uint8_t message[4096];
     int type = as_ipv6 ? DNS_TYPE_AAAA : DNS_TYPE_A;
-    /* A search domain would turn an allowed name into another. One with no dot means nothing without it. */
-    int length = strchr(name, '.') ? res_query(name, DNS_CLASS_INTERNET, type, message, sizeof message)
-                                   : res_search(name, DNS_CLASS_INTERNET, type, message, sizeof message);
+    int length = searches ? res_search(name, DNS_CLASS_INTERNET, type, message, sizeof message)
+                          : res_query(name, DNS_CLASS_INTERNET, type, message, sizeof message);
 
     if (length > 0)
         dns_read_addresses(message, (size_t)length < sizeof message ? (size_t)length : sizeof message, &found);
@@ -190,19 +189,19 @@ static struct addresses ask_server(const char *name, bool as_ipv6)
 }
 
 /* Many connections to one host at once make one query. */
-void resolver_find(const char *name, bool as_ipv6, struct addresses *out)
+void resolver_find(const char *name, bool as_ipv6, bool searches, struct addresses *out)
 {
     struct answer *answer;
 
     if (find_listed(name, as_ipv6, out))
         return;
     pthread_mutex_lock(&answers_lock);
-    while (!(answer = answer_for(name, as_ipv6)) || answer->is_pending)
+    while (!(answer = answer_for(name, as_ipv6, searches)) || answer->is_pending)
         pthread_cond_wait(&answered, &answers_lock);
     if (answer->until_ms <= clock_since_boot_ms()) {
         answer->is_pending = true;
         pthread_mutex_unlock(&answers_lock);
-        struct addresses found = ask_server(name, as_ipv6);
+        struct addresses found = ask_server(name, as_ipv6, searches);
         pthread_mutex_lock(&answers_lock);
         answer->addresses = found;
         answer->until_ms = clock_since_boot_ms() + (found.count ? FOUND_KEPT_MS : MISSING_KEPT_MS);

@@ -7,8 +7,9 @@
 #include "net/dns.h"
 #include "policy/hosts.h"
 
-/* Adds the addresses of one family. It may take seconds. Answers are kept for a short while. */
-void resolver_find(const char *name, bool as_ipv6, struct addresses *out);
+/* Adds the addresses of one family, perhaps with the search domains. It may take seconds. Answers are kept for a short
+ * while. */
+void resolver_find(const char *name, bool as_ipv6, bool searches, struct addresses *out);
 
 bool resolver_is_server(const struct address *address);
 

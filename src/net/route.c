@@ -1,4 +1,6 @@
 /* Reaches a target that is allowed: at an address that has been checked, or through the user's proxy. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/fd.h"
 #include "net/http.h"
@@ -39,12 +41,14 @@ static int dial_any(const struct addresses *addresses, uint16_t port)
 /* IPv6 is asked for only if IPv4 does not lead there. With a gateway, addresses that it refuses are set aside. */
 static int dial_name(struct gateway *judge, const struct target *target, struct addresses *refused)
 {
+    /* A search domain would turn an allowed name into another. One with no dot means nothing without it. */
+    bool searches = !judge || !strchr(target->name, '.');
     int error = 0;
 
     for (int is_ipv6 = 0; is_ipv6 < 2; is_ipv6++) {
         struct addresses found = { .count = 0 };
         struct addresses allowed = { .count = 0 };
-        resolver_find(target->name, is_ipv6, &found);
+        resolver_find(target->name, is_ipv6, searches, &found);
         EACH(address, found)
             addresses_add(!judge || gateway_allows_resolved(judge, address, target->port) ? &allowed : refused,
                           address);

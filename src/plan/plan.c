@@ -208,13 +208,11 @@ static int audit_hosts(const struct audit *audit)
 }
 
 /* Only Landlock, or a /proc for each, keeps a session's commands out of each other's memory and mounts. */
-static int audit_siblings(const struct audit *audit)
+int plan_check_siblings(const struct plan *plan, struct cordon_error *err)
 {
-    const struct plan *plan = audit->plan;
-
-    if (!plan->host.has_siblings || plan->landlock_abi || !(plan->lost & LOSS_BIT(LOSS_PID_ISOLATION)))
+    if (plan->landlock_abi || !(plan->lost & LOSS_BIT(LOSS_PID_ISOLATION)))
         return 0;
-    return error_set(audit->err, CORDON_E_SESSION,
+    return error_set(err, CORDON_E_SESSION,
                      "with neither Landlock nor a fresh /proc, the commands of a session cannot be kept apart; "
                      "end the others and their jobs, or run this one outside the session");
 }
@@ -324,8 +322,8 @@ static int plan_confinement(const struct audit *audit)
     name_mechanism_losses(plan);
     if (plan_gateway(plan, settings) < 0)
         return error_no_memory(audit->err);
-    if (audit_siblings(audit) < 0 || audit_hosts(audit) < 0 || audit_options(audit) < 0 ||
-        audit_tree(audit, plan->policy->root) < 0 || audit_patterns(audit) < 0)
+    if (audit_hosts(audit) < 0 || audit_options(audit) < 0 || audit_tree(audit, plan->policy->root) < 0 ||
+        audit_patterns(audit) < 0)
         return -1;
     if (plan->backend == BACKEND_NAMESPACES && plan_mounts(plan) < 0)
         return error_no_memory(audit->err);

@@ -117,6 +117,9 @@ struct plan {
 int plan_make(struct policy *policy, const struct settings *settings, const struct host *host, struct plan *out,
               struct cordon_error *err);
 
+/* Fails if the command cannot run beside others of its session. */
+int plan_check_siblings(const struct plan *plan, struct cordon_error *err);
+
 /* What most plans do for "/" and /dev. It depends on no rule, so it can be done while the policy is being made. */
 enum { USUAL_MOUNT_COUNT = 20 };
 extern const struct mount_step usual_mounts[USUAL_MOUNT_COUNT];

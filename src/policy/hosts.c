@@ -88,19 +88,12 @@ static bool allow_each_pin(const struct hosts *hosts, const struct target *targe
     return is_pinned;
 }
 
-bool hosts_list(const struct hosts *hosts, const struct target *target)
+bool hosts_allow(const struct hosts *hosts, const struct target *target)
 {
     EACH(rule, hosts->allowed)
         if (host_rule_matches(rule, target) &&
             (target->port != DNS_PORT || (rule->first_port == DNS_PORT && rule->last_port == DNS_PORT)))
             return true;
-    return false;
-}
-
-bool hosts_allow(const struct hosts *hosts, const struct target *target)
-{
-    if (hosts_list(hosts, target))
-        return true;
     return target->name[0] ? allow_each_pin(hosts, target)
                            : port_list_has(&hosts->ports, target->port) && target_is_loopback(target);
 }

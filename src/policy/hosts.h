@@ -35,8 +35,6 @@ bool host_rule_matches(const struct host_rule *rule, const struct target *target
 bool port_list_has(const port_list *list, uint16_t port);
 
 /* A rule opens the port of DNS only by naming it alone, or lookups could carry anything out. */
-bool hosts_list(const struct hosts *hosts, const struct target *target);
-/* That, or an allowed port, or a name that is pinned only to allowed addresses. */
 bool hosts_allow(const struct hosts *hosts, const struct target *target);
 /* Whether an allowed name may be reached at the address that a lookup gave. */
 bool hosts_allow_resolved(const struct hosts *hosts, const struct address *address, uint16_t port);

@@ -9,7 +9,6 @@ struct target {
     char name[HOST_NAME_BYTES]; /* In lower case, with no dot at the end. If it is empty, the address counts. */
     struct address address;
     uint16_t port;
-    bool only_at_pins; /* The name is allowed only because its pinned addresses are. */
 };
 
 /* Takes only letters, digits, '-' and '_' between dots, and nothing that a resolver could read as an address. */

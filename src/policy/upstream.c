@@ -101,7 +101,7 @@ static int read_skipped(struct arena *arena, const char *list, struct upstreams 
     return 0;
 }
 
-int upstreams_read(struct arena *arena, char *const *environment, struct upstreams *out)
+int upstreams_read(struct arena *arena, char *const *environment, const struct hosts *hosts, struct upstreams *out)
 {
     static const char *const http[] = { "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY", NULL };
     static const char *const https[] = { "https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY", NULL };
@@ -111,7 +111,13 @@ int upstreams_read(struct arena *arena, char *const *environment, struct upstrea
     *out = (struct upstreams){ 0 };
     if (read_one(arena, environment, http, &out->http) < 0 || read_one(arena, environment, https, &out->https) < 0)
         return -1;
-    return upstreams_exist(out) ? read_skipped(arena, find(environment, none, &variable), out) : 0;
+    if (!upstreams_exist(out))
+        return 0;
+    /* The proxy would look such a name up, and go somewhere else. */
+    EACH(pin, hosts->pins)
+        if (skip(arena, out, pin->name) < 0)
+            return -1;
+    return read_skipped(arena, find(environment, none, &variable), out);
 }
 
 bool upstreams_exist(const struct upstreams *upstreams)
@@ -126,7 +132,7 @@ const struct upstream *upstream_for(const struct upstreams *upstreams, const str
     bool is_http = traffic == TRAFFIC_HTTP || (may_be_http && (target->port == HTTP_PORT || !upstreams->https.kind));
     const struct upstream *upstream = is_http ? &upstreams->http : &upstreams->https;
 
-    if (!upstream->kind || upstreams->skips_all || target->only_at_pins || target_is_loopback(target))
+    if (!upstream->kind || upstreams->skips_all || target_is_loopback(target))
         return NULL;
     EACH(rule, upstreams->skipped)
         if (host_rule_matches(rule, target))

@@ -19,7 +19,7 @@ struct upstreams {
 };
 
 /* Reads http_proxy, https_proxy, all_proxy and no_proxy, in either case. Fails only when memory runs out. */
-int upstreams_read(struct arena *arena, char *const *environment, struct upstreams *out);
+int upstreams_read(struct arena *arena, char *const *environment, const struct hosts *hosts, struct upstreams *out);
 bool upstreams_exist(const struct upstreams *upstreams);
 
 enum traffic { TRAFFIC_UNKNOWN, TRAFFIC_HTTP, TRAFFIC_TUNNEL };

@@ -96,6 +96,10 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
         return -1;
     if (launch->session.roster_fd >= 0 && roster_add_keeper(launch->session.roster_fd, launch->keeper) < 0)
         return error_from_errno(err, CORDON_E_SESSION, "cannot enter the command in the session");
+    /* Only now, or two that start together would each find itself alone. */
+    if (launch->session.roster_fd >= 0 && !launch->plan.landlock_abi &&
+        roster_has_keeper_above(launch->session.roster_fd, 0))
+        return plan_check_siblings(&launch->plan, err);
     return 0;
 }
 

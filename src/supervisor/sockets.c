@@ -178,7 +178,10 @@ long handle_connect(struct call *call)
         return passage_connect(call, &socket, &destination);
     if (socket.type == SOCK_DGRAM && call_is_waiting(call))
         socket_claim(call, &socket); /* For the answer. */
-    if (!destination.needs_deputy && !socket_needs_deputy(call, &socket, socket.domain == AF_UNIX))
+    /* The server then sees the caller's own number. This Landlock judges whatever socket is swapped in. */
+    bool kernel_judges =
+        call->supervisor->plan->landlock_abi >= ABI_UDP && socket.domain == AF_UNIX && socket.type != SOCK_DGRAM;
+    if (!destination.needs_deputy && (kernel_judges || !socket_needs_deputy(call, &socket, socket.domain == AF_UNIX)))
         return REPLY_CONTINUE;
     if (socket.fd < 0)
         return -EACCES;

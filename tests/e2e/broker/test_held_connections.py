@@ -142,3 +142,14 @@ def test_the_reviewer_is_told_that_the_command_is_running_and_the_users_refusal_
     assert seen["request"].keys() == {"kind", "host"} and seen["sandbox"]["backend"] == agent.status()["backend"]
     refused(request(agent, "connect", other.host))
     assert not reaches(agent, other.command)
+
+
+def test_a_call_that_outlasts_its_turn_earns_no_grant(world):
+    site = Site(world)
+    agent = open_agent(world, site, approval="allow-all")
+    world.host("mkfifo go")
+    call = agent.start_tool("bash", command=f"echo up; cat go; {site.command}", stream=True).await_output("up")
+    agent.request("turn/end")
+    world.host("echo > go")
+    denied(call.result())
+    assert (agent.status()["hostGrants"], site.contacts()) == ([], 0)

@@ -168,3 +168,24 @@ def test_the_user_is_told_where_saving_would_not_do_what_it_seems_to(world, netw
     ok(request(agent, "connect", site.host))
     assert reaches(agent, site.command) and notice in "".join(agent.server.notices)
     assert ("allowHosts" in world.read(user_config(world))) == (network == "off")
+
+
+def test_no_host_is_saved_where_it_would_stop_unconfined_runs(world):
+    site = Site(world)
+    world.write(user_config(world), json.dumps({"mode": "danger-full-access", **site.pin}))
+    agent = serve.start(world, "--mode", "workspace-write", human=["allow-save"]).open()
+    ok(request(agent, "connect", site.host))
+    assert "for this session only" in "".join(agent.server.notices)
+    world.run(["true"]).ok()
+
+
+@pytest.mark.parametrize("by_name", [True, False])
+def test_a_denied_host_stays_shut_under_its_other_spelling(world, by_name):
+    site = Site(world)
+    agent = open_agent(world, "allow-all", config=site.pin, human=["deny-session"])
+    shut, other, command = (site.host, site.address, site.by_address) if by_name else (site.address, site.host,
+                                                                                       site.command)
+    refused(request(agent, "connect", shut), "denied it")
+    denied(agent.bash(command))
+    refused(ask_host(agent, other), "for this session")
+    assert not reaches(agent, f"{site.command}; {site.by_address}") and site.contacts() == 0

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from support import servers
+from support import hosts, servers
 from support.waiting import PATIENCE_S
 from support.world import python
 
@@ -117,10 +117,11 @@ def test_only_the_name_servers_port_53_leads_to_the_sandboxs_own(site):
     assert confined(site, {greet(PUBLIC, 53): "ENETUNREACH"}).denials[0]["port"] == 53
 
 
-def test_a_name_that_only_its_pin_allows_does_not_go_to_the_users_proxy(site):
+@pytest.mark.parametrize("option", [["--allow-port", "5432"], ["--allow-host", "db.test"]])
+def test_a_pinned_name_does_not_go_to_the_users_proxy(site, option):
     proxy = site.stage.serve(3128, mocks.http_proxy(), PRIVATE)
     site.stage.serve(5432)
-    confined(site, {greet("db.test", 5432): "127.0.0.1"}, "--resolve", "db.test=127.0.0.1", "--allow-port", "5432",
+    confined(site, {greet("db.test", 5432): "127.0.0.1"}, "--resolve", "db.test=127.0.0.1", *option,
              env={"https_proxy": f"http://{PRIVATE}:3128"})
     assert proxy.contacts == 0
 
@@ -138,3 +139,27 @@ def test_an_internet_socket_that_is_passed_in_is_named_as_a_loss(box):
     with socket.create_connection(servers.on_loopback(box).address) as stream:
         assert "inherited-sockets" in box.run("true", stdin=stream).lost
     assert "inherited-sockets" not in box.run("true").lost
+
+
+def test_a_long_answer_passes_the_proxy_and_a_broken_one_is_a_failure(site):
+    def answer(text):
+        return lambda connection: mocks.take_until(connection) and connection.sendall(text)
+
+    site.stage.serve(81, answer(b"HTTP/1.1 200 OK\r\nA: " + b"a" * 70000 + b"\r\nContent-Length: 2\r\n\r\nok"))
+    site.stage.serve(82, answer(b"HTTP/1.1 200 OK\r\nA: a\r\n"))
+    script = f"curl -s http://{PUBLIC}:81/; curl -s http://{PUBLIC}:82/ || echo ' failed'"
+    assert site.run(script, *allowing(PUBLIC), *with_proxy(site)).ok() == "ok failed\n"
+
+
+def test_the_users_proxy_is_looked_up_in_the_search_domains(site):
+    site.stage.write("resolv.conf", site.read(site.stage.etc / "resolv.conf") + "search cluster.test\n")
+    site.stage.names.records = {"squid.proxy.cluster.test": [PRIVATE]}
+    site.stage.serve(3128, mocks.http_proxy(), PRIVATE)
+    confined(site, {"tunnel('app.test:443')": "tunnel"}, *allowing("app.test"), env={"https_proxy": "squid.proxy:3128"})
+
+
+def test_a_unix_server_sees_its_clients_own_number(box):
+    hosts.need_landlock(10)
+    source = ("import os, socket as s; l = s.create_server('s', family=s.AF_UNIX); s.socket(s.AF_UNIX).connect('s');"
+              "print(int.from_bytes(l.accept()[0].getsockopt(1, s.SO_PEERCRED, 4), 'little') == os.getpid())")
+    assert box.run(python(source)).ok() == "True\n"

@@ -1,4 +1,5 @@
 """The start of a command, which in a session goes on beside the making of its policy and beside other commands."""
+import contextlib
 import os
 import pty
 import signal
@@ -27,15 +28,12 @@ def test_ctrl_c_while_the_policy_is_made_runs_nothing(world, in_session):
     earlier = set(world.processes())
     child = world.spawn(argv)
 
-    def walking():
-        for pid in set(world.processes()) - earlier:
-            try:
-                if any(os.readlink(f"/proc/{pid}/fd/{fd}").startswith("/usr") for fd in os.listdir(f"/proc/{pid}/fd")):
-                    return pid
-            except OSError:
-                continue
+    def is_walking(pid):
+        with contextlib.suppress(OSError):
+            return (any(os.readlink(f"/proc/{pid}/fd/{fd}").startswith("/usr") for fd in os.listdir(f"/proc/{pid}/fd"))
+                    and not blocked_signals(pid) & 1 << signal.SIGINT - 1)
 
-    assert not blocked_signals(wait_for(walking, "the walk")) & 1 << signal.SIGINT - 1
+    wait_for(lambda: any(map(is_walking, set(world.processes()) - earlier)), "a walk that can be interrupted")
     os.killpg(child.pid, signal.SIGINT)
     result = finish(child)
     assert (result.code, result.out) == (-signal.SIGINT, "")

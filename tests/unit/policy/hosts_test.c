@@ -144,7 +144,7 @@ static const char *proxy_for(const char *variables, const char *text, enum traff
 
     for (size_t i = 0; rest; i++)
         environment[i] = strsep(&rest, "|");
-    ck_assert_int_eq(upstreams_read(&test_arena, environment, &upstreams), 0);
+    ck_assert_int_eq(upstreams_read(&test_arena, environment, &(struct hosts){ 0 }, &upstreams), 0);
     const struct upstream *via = upstream_for(&upstreams, &target, traffic);
     if (!via || via->kind == UPSTREAM_UNUSABLE)
         return via ? "unusable" : "direct";
