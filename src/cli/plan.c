@@ -4,11 +4,17 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "config/config.h"
+#include "plan/seatbelt.h"
 #include "process/launch.h"
 
 static const char traps_every_open[] =
     "every open is trapped, which slows reading; a program newly made beside a hidden path, or in a new directory "
     "there, runs only from the next command on";
+
+static const char profile_is_untried[] =
+    "this version cannot run the profile, and it has never been loaded on a Mac; limits and the time-out are no part "
+    "of it";
 
 static void add_path(struct text *out, const struct rule *rule)
 {
@@ -181,6 +187,56 @@ static void add_text(struct text *out, const struct launch *launch, const struct
     }
 }
 
+static void add_seatbelt_json(struct text *out, const struct policy *policy, const struct seatbelt_plan *plan)
+{
+    text_printf(out, "{\"backend\":\"%s\",\"mode\":\"%s\"", backend_name(BACKEND_SEATBELT), mode_name(policy->mode));
+    text_add_json_field(out, "workspace", policy->workspace);
+    text_printf(out, ",\"network\":\"%s\",\"strict\":%s,\"supervisor\":false,\"lost\":", policy->network ? "on" : "off",
+                policy->strict ? "true" : "false");
+    loss_add_json(out, plan->lost);
+    text_add(out, ",\"notes\":[");
+    text_add_json(out, profile_is_untried);
+    text_add(out, "]");
+    text_add_json_field(out, "profile", plan->profile);
+    text_add(out, ",\"parameters\":[");
+    EACH(parameter, plan->parameters) {
+        text_printf(out, "%s{\"name\":\"%s\"", parameter == plan->parameters.items ? "" : ",", parameter->name);
+        text_add_json_field(out, "value", parameter->value);
+        text_add(out, "}");
+    }
+    text_add(out, "]}\n");
+}
+
+static void add_seatbelt_text(struct text *out, const struct policy *policy, const struct seatbelt_plan *plan)
+{
+    text_printf(out, "back end:   %s\nmode:       %s\nnetwork:    %s\nworkspace:  ", backend_name(BACKEND_SEATBELT),
+                mode_name(policy->mode), policy->network ? "on" : "off");
+    text_add_visible(out, policy->workspace);
+    text_add(out, "\nlost:       ");
+    loss_add_names(out, plan->lost);
+    text_printf(out, "\nnote:       %s\nprofile:\n%s\nparameters:\n", profile_is_untried, plan->profile);
+    EACH(parameter, plan->parameters) {
+        text_printf(out, "  %s=", parameter->name);
+        text_add_visible(out, parameter->value);
+        text_add(out, "\n");
+    }
+}
+
+/* It tries nothing out, so it works on any host. */
+static int show_seatbelt(const struct invocation *invocation)
+{
+    AUTO_TEXT struct text out = { 0 };
+    struct seatbelt_plan plan;
+    struct cordon_error err;
+    struct policy *policy;
+
+    if (config_make_policy(invocation->arena, &invocation->settings, NULL, &policy, &err) < 0 ||
+        seatbelt_plan_make(policy, &invocation->settings, &plan, &err) < 0)
+        return cli_fail(&err);
+    (invocation->json ? add_seatbelt_json : add_seatbelt_text)(&out, policy, &plan);
+    return cli_print(&out, 0);
+}
+
 int cli_plan(struct invocation *invocation)
 {
     AUTO_TEXT struct text out = { 0 };
@@ -188,8 +244,11 @@ int cli_plan(struct invocation *invocation)
     struct launch launch;
 
     if (cli_load_config(invocation->arena, &invocation->settings, &err) < 0 ||
-        cli_enter_checkout(&invocation->settings, &err) < 0 ||
-        launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
+        cli_enter_checkout(&invocation->settings, &err) < 0)
+        return cli_fail(&err);
+    if (invocation->settings.backend == BACKEND_SEATBELT && invocation->settings.mode != MODE_FULL_ACCESS)
+        return show_seatbelt(invocation);
+    if (launch_try(invocation->arena, &invocation->settings, &launch, &err) < 0)
         return cli_fail(&err);
 
     struct policy *policy = launch.plan.policy;
