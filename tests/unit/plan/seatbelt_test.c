@@ -132,6 +132,15 @@ TEST_TIMES(random_profiles_agree_with_the_policy, 10)
     }
 }
 
+TEST(patterns_of_one_depth_keep_their_own_ranks)
+{
+    const struct sbpl *profile = profile_for(POLICY(READ, USER("/w", HIDE, MATCHING("a*")),
+                                                    USER("/w", HIDE, MATCHING("b*"), .is_dominant = true),
+                                                    USER("/w", WRITE, MATCHING("*/out"))));
+
+    ck_assert(WRITES(profile, "/w/a/out") && !READS(profile, "/w/b/out"));
+}
+
 static const char *const unknown[] = {
     "(allow file-reed*)",
     "(permit signal)",
