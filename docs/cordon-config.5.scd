@@ -137,8 +137,10 @@ These have no option.
 	The deadline for each attempt at a review. The default is 90000.
 
 *runnerCommand*, *runnerFailureSignatures*, *probeTimeoutMs*
-	A custom runner; the first two need each other. This version has no back end
-	for one, so a run with *runnerCommand* is refused.
+	A program that takes bubblewrap's arguments and builds the sandbox, as an
+	array of words; the texts that mark a line of its output as fatal; and how
+	long its probe may take, by default 5000. The first two need each other, and
+	make *runner* the back end. See _docs/runner.md_ in the source tree.
 
 # OTHER FORMATS
 

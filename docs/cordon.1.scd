@@ -95,7 +95,7 @@ never runs a command bare because confinement failed.
 *doctor*
 	Tries each back end, and says what works, what is lost and how to get it. It
 	also names environment variables that look like secrets. Exits 1 if no back
-	end works.
+	end works, or if a custom runner is configured and does not.
 
 *init*
 	Writes _.cordon.json_ in the workspace, or with *--global* the user's own file;
@@ -237,8 +237,9 @@ An option's value follows it as the next word, or after *=*.
 	cgroup v2 where there is one, and else by resource limits. See
 	_docs/limits.md_ in the source tree.
 
-*--backend* *auto*|*namespaces*|*landlock*
-	*auto* (the default) tries them in that order.
+*--backend* *auto*|*namespaces*|*landlock*|*runner*
+	*auto* (the default) tries the first two in that order, or is *runner* if
+	*runnerCommand* is set; see *cordon-config*(5).
 
 *--best-effort*
 	Run even if one of your rules cannot be enforced, or a secret hidden.
@@ -504,7 +505,7 @@ A step of the set-up
 	*id-map-failed*, *mount-failed*, *proc-failed*, *root-failed*,
 	*network-failed*, *privileges-failed*, *landlock-failed*, *seccomp-failed*,
 	*listener-failed*, *limit-failed*, *state-failed*, *caches-failed*,
-	*gateway-failed*, *port-unavailable*
+	*gateway-failed*, *port-unavailable*, *runner-failed*, *probe-failed*
 
 # ENVIRONMENT
 

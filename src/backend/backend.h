@@ -51,7 +51,7 @@ struct keeper_entry {
 struct backend {
     /* In cordon, before the fork. */
     int (*prepare)(struct sandbox *sandbox, struct cordon_error *err);
-    /* Forks the keeper. */
+    /* Forks the keeper. NULL where a runner starts it. */
     pid_t (*fork)(struct sandbox *sandbox, struct keeper_entry entry, struct cordon_error *err);
     /* In cordon, and only for root; the keeper waits for it. */
     int (*admit)(struct sandbox *sandbox, pid_t keeper, struct cordon_error *err);

@@ -59,6 +59,8 @@ static const struct {
     [CORDON_E_CACHES] = { "caches-failed", "pass --caches off, or run `cordon caches clean`" },
     [CORDON_E_GATEWAY] = { "gateway-failed", "use --backend landlock, or " SEE_DOCTOR },
     [CORDON_E_PORT] = { "port-unavailable", "choose another port, or stop the program that has it" },
+    [CORDON_E_RUNNER] = { "runner-failed", "check \"runnerCommand\"" },
+    [CORDON_E_PROBE] = { "probe-failed", "use another back end" },
     [CORDON_E_NO_SESSION] = { "no-session", "see `cordon session list`" },
     [CORDON_E_SESSION_EXISTS] = { "session-exists", "choose another name" },
     [CORDON_E_SESSION] = { "session-failed", "stop the session, and start it again" },

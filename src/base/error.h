@@ -56,6 +56,8 @@ enum cordon_code {
     CORDON_E_SESSION,
     CORDON_E_GATEWAY,
     CORDON_E_PORT,
+    CORDON_E_RUNNER,
+    CORDON_E_PROBE,
     CORDON_E_COUNT
 };
 

@@ -24,6 +24,7 @@ struct family {
     struct dialogue dialogue;                 /* The top-level agent's: a child's instructions are not the user's. */
     loss_set losses_told;
     bool lacks_sessions;
+    bool was_told_of_runner;
 };
 
 struct asked_host {

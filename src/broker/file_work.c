@@ -26,6 +26,18 @@ static int fail(const char *problem)
     return FILE_WORK_FAILED;
 }
 
+/* The process that unpacks it knows of no checkout. */
+void file_work_carry(struct parcel *parcel, void *argument)
+{
+    struct file_work *work = argument;
+    char moved[PATH_MAX];
+    const char *path = parcel->arena ? NULL : checkout_translate(moved, work->path);
+
+    parcel_string(parcel, parcel->arena ? &work->path : &path);
+    parcel_block(parcel, &work->content.start, work->content.length);
+    parcel_block(parcel, &work->old.start, work->old.length);
+}
+
 static int open_exactly(const char *path, int flags)
 {
     char directory[PATH_MAX];

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/parcel.h"
+
 enum { FILE_WORK_DONE, FILE_WORK_FAILED, FILE_WORK_HAS_MORE, FILE_WORK_IS_FILE };
 
 struct bytes {
@@ -24,6 +26,8 @@ struct file_work {
     uint64_t size;            /* What the file had when `old` was read. */
     size_t max_bytes;
 };
+
+void file_work_carry(struct parcel *parcel, void *argument);
 
 int file_work_read_lines(const void *argument);
 int file_work_read_bytes(const void *argument);

@@ -30,7 +30,8 @@ static void launch(struct task *task, int (*run)(const void *work), struct file_
     task->streams = false;
     task->merged.limit = 0;
     task->output.limit = work.max_bytes;
-    task_launch(task, &(struct launch_order){ .command.work = { run, &work }, .ended = ended });
+    task_launch(task,
+                &(struct launch_order){ .command.work = { run, &work, sizeof work, file_work_carry }, .ended = ended });
 }
 
 /* The denial is about the file, even where the first thing refused was a directory above it. */

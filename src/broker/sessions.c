@@ -66,6 +66,13 @@ static int start(struct agent *agent, enum backend_id backend, struct cordon_err
 /* Inside another sandbox, the holder may be out of reach. Commands then run as they would with `cordon run`. */
 int sessions_enter(struct agent *agent, struct settings *settings, struct cordon_error *err)
 {
+    if (settings->backend == BACKEND_RUNNER) {
+        if (!agent->family->was_told_of_runner)
+            agent_notify(agent, "with a custom runner, background jobs end with their command, and denials are "
+                                "guessed from its messages");
+        agent->family->was_told_of_runner = true;
+        return 0;
+    }
     if (agent->session && check(agent->session, err) < 0) {
         if (err->code != CORDON_E_NO_SESSION)
             return -1;

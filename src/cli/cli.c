@@ -9,6 +9,7 @@
 #include "cli/claude/claude.h"
 #include "config/load.h"
 #include "cordon/cordon.h"
+#include "process/runner/runner.h"
 
 #define RUN_USAGE                                                                                                      \
     "cordon run [OPTIONS] -- COMMAND [ARG...]\n"                                                                       \
@@ -201,6 +202,8 @@ int cordon_main(int argc, char **argv)
         return cli_claude_shell(argv + 2);
     if (text_equal(first, CLAUDE_HOOK_OPTION))
         return cli_claude_hook(argv + 2);
+    if (text_equal(first, RUNNER_KEEPER_OPTION) && runner_keeper_main(argv[2], &err) < 0)
+        return cli_fail(&err);
     if (text_equal(first, "-c"))
         return dispatch(&subcommands[0], argv + 1);
     for (size_t i = 0; i < COUNT_OF(subcommands); i++) {

@@ -6,6 +6,7 @@
 
 #include "backend/diagnosis.h"
 #include "cli/cli.h"
+#include "config/load.h"
 #include "cordon/cordon.h"
 #include "process/launch.h"
 
@@ -20,7 +21,8 @@ struct trial {
 struct findings {
     struct utsname system;
     int landlock_abi;
-    struct trial trials[2];
+    struct trial trials[3];
+    size_t trial_count;
     const struct trial *chosen;
     string_list secret_variables;
     enum limit_means limits[LIMIT_COUNT];
@@ -57,6 +59,33 @@ static void try_backend(struct arena *arena, struct trial *trial)
         trial->diagnosis = diagnose(trial->backend, &trial->failure);
 }
 
+static const struct diagnosis runner_diagnosis = {
+    "runner",
+    "the configuration names a custom runner, which must start a probe and confine it",
+    "correct \"runnerCommand\", or remove it to use one of the other back ends",
+};
+
+/* Only where the configuration for this directory chooses one. Other commands tell of a file that cannot be loaded. */
+static bool try_runner(struct arena *arena, struct trial *trial)
+{
+    struct settings loaded = { 0 };
+    struct launch launch;
+
+    if (config_load(arena, NULL, &loaded, &trial->failure) < 0 || loaded.backend != BACKEND_RUNNER)
+        return false;
+    struct settings settings = { .mode = MODE_READ_ONLY,
+                                 .backend = BACKEND_RUNNER,
+                                 .runner_command = loaded.runner_command,
+                                 .runner_failure_signatures = loaded.runner_failure_signatures,
+                                 .probe_timeout_ms = loaded.probe_timeout_ms,
+                                 .set_by.runner = loaded.set_by.runner };
+    trial->backend = BACKEND_RUNNER;
+    trial->works = launch_try(arena, &settings, &launch, &trial->failure) == 0;
+    trial->lost = trial->works ? usual_losses(&launch.plan) : 0;
+    trial->diagnosis = &runner_diagnosis;
+    return true;
+}
+
 static bool looks_secret(const char *name, const char *value)
 {
     for (size_t i = 0; *value && i < COUNT_OF(secret_names); i++)
@@ -80,13 +109,19 @@ static int examine(struct arena *arena, struct findings *findings, struct cordon
             return error_no_memory(err);
     }
     limiter_survey(arena, findings->limits, &findings->limits_failure);
+    struct trial *runner = &findings->trials[findings->trial_count];
+    bool has_runner = try_runner(arena, runner);
     /* The verdict is on the host, not on this directory. */
     if (chdir("/") < 0)
         return error_from_errno(err, CORDON_E_CWD, "cannot enter /");
-    for (size_t i = 0; i < COUNT_OF(findings->trials); i++) {
+    for (size_t i = 0; i < findings->trial_count; i++) {
         try_backend(arena, &findings->trials[i]);
         if (!findings->chosen && findings->trials[i].works)
             findings->chosen = &findings->trials[i];
+    }
+    if (has_runner) {
+        findings->trial_count++;
+        findings->chosen = runner->works ? runner : NULL;
     }
     return 0;
 }
@@ -101,7 +136,7 @@ static void add_json(struct text *out, const struct findings *findings)
     else
         text_add(out, "null");
     text_add(out, ",\"backends\":[");
-    for (size_t i = 0; i < COUNT_OF(findings->trials); i++) {
+    for (size_t i = 0; i < findings->trial_count; i++) {
         const struct trial *trial = &findings->trials[i];
         text_printf(out, "%s{\"name\":\"%s\",\"works\":%s", i ? "," : "", backend_name(trial->backend),
                     trial->works ? "true" : "false");
@@ -172,10 +207,12 @@ static void add_text(struct text *out, const struct findings *findings)
 {
     text_printf(out, "cordon %s on Linux %s, Landlock ABI %d\n", cordon_version(), findings->system.release,
                 findings->landlock_abi);
-    for (size_t i = 0; i < COUNT_OF(findings->trials); i++)
+    for (size_t i = 0; i < findings->trial_count; i++)
         add_trial(out, &findings->trials[i]);
     if (findings->chosen)
         text_printf(out, "\n`cordon run` uses %s here.\n", backend_name(findings->chosen->backend));
+    else if (findings->trials[findings->trial_count - 1].backend == BACKEND_RUNNER)
+        text_add(out, "\nThe runner does not work, so `cordon run` refuses to run commands.\n");
     else
         text_add(out, "\nNo back end works here, so `cordon run` refuses to run commands.\n");
     add_limits(out, findings);
@@ -191,7 +228,8 @@ static void add_text(struct text *out, const struct findings *findings)
 int cli_doctor(struct invocation *invocation)
 {
     AUTO_TEXT struct text out = { 0 };
-    struct findings findings = { .trials = { { .backend = BACKEND_NAMESPACES }, { .backend = BACKEND_LANDLOCK } } };
+    struct findings findings = { .trials = { { .backend = BACKEND_NAMESPACES }, { .backend = BACKEND_LANDLOCK } },
+                                 .trial_count = 2 };
     struct cordon_error err;
 
     if (invocation->operands[0]) {

@@ -34,6 +34,9 @@ static int vet(struct invocation *invocation, struct session_record *record, enu
     if (cli_load_config(arena, settings, err) < 0 || launch_try(arena, settings, &trial, err) < 0 ||
         config_find_workspace(arena, settings, &record->workspace, err) < 0)
         return -1;
+    if (trial.plan.backend == BACKEND_RUNNER)
+        return error_set(err, CORDON_E_UNSUPPORTED,
+                         "a custom runner has no sessions; use --backend namespaces, or drop \"runnerCommand\"");
     *backend = trial.plan.backend;
     return (record->cwd = arena_strdup(arena, cwd)) ? 0 : error_no_memory(err);
 }

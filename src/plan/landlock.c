@@ -13,7 +13,7 @@ bool plan_hides_with_landlock(const struct plan *plan, const struct node *node)
     if (verdict.level != LEVEL_HIDE || (verdict.rule != node->rule && !verdict.rule->pattern))
         return false;
     /* Git would take a mask for a change to the file, and commit it or fail. */
-    if (plan->backend == BACKEND_NAMESPACES)
+    if (plan_has_mounts(plan))
         return plan->landlock_abi && node->rule && node->rule->tracked &&
                (plan->deputy_guards || !plan_has_writable_ancestor(plan, node));
     if (verdict.rule->kind == RULE_DEV || !plan_has_writable_ancestor(plan, node))

@@ -20,7 +20,7 @@ bool plan_has_writable_ancestor(const struct plan *plan, const struct node *node
 
 bool plan_is_private(const struct plan *plan, const struct rule *rule)
 {
-    if (plan->backend != BACKEND_NAMESPACES)
+    if (!plan_has_mounts(plan))
         return false;
     return rule->kind == RULE_TERMINALS || rule->kind == RULE_SHARED_MEMORY ||
            (rule->kind == RULE_SCRATCH && !plan->scratch_on_host) || (rule->kind == RULE_PROC && plan->host.fresh_proc);
@@ -74,6 +74,8 @@ static int audit_full_access(const struct audit *audit)
 
 static const char *why_no_deputy(const struct audit *audit)
 {
+    if (audit->plan->backend == BACKEND_RUNNER)
+        return "it needs the supervisor, which a custom runner has not; drop it, or use --backend namespaces";
     if (audit->settings->no_supervisor)
         return "it needs the supervisor; drop --no-supervisor";
     if (!audit->plan->supervised)
@@ -115,6 +117,17 @@ static int audit_absent_write(const struct audit *audit, const struct node *node
     return cannot_enforce(audit, LOSS_USER_RULES, rule->source, "the path does not exist; create it first");
 }
 
+/* A runner shows a device writable or not at all, and with it the directory that it is in. */
+static bool is_beyond_runner(const struct plan *plan, const struct node *node, struct verdict verdict)
+{
+    if (plan->backend != BACKEND_RUNNER || node->type == FILE_ABSENT || !path_within(node->path, "/dev") ||
+        path_within(node->path, "/dev/shm"))
+        return false;
+    if (verdict.level == LEVEL_WRITE)
+        return verdict.rule->kind == RULE_DEVICE && node->type == FILE_DIRECTORY && plan->host.is_root;
+    return verdict.rule->origin == ORIGIN_USER;
+}
+
 static int audit_rule(const struct audit *audit, const struct node *node)
 {
     struct plan *plan = audit->plan;
@@ -123,6 +136,9 @@ static int audit_rule(const struct audit *audit, const struct node *node)
     if (verdict.rule != node->rule && verdict.rule != node->limit && verdict.rule != node->pin &&
         verdict.rule != node->dominant)
         return 0;
+    if (is_beyond_runner(plan, node, verdict))
+        return cannot_enforce(audit, LOSS_USER_RULES, verdict.rule->source,
+                              "a custom runner cannot narrow /dev; drop the rule, or use --backend namespaces");
     if (verdict.level == LEVEL_WRITE)
         return node->type == FILE_ABSENT ? audit_absent_write(audit, node, verdict.rule) : 0;
     lose_if(plan, LOSS_HIDDEN_NAMES,
@@ -131,7 +147,9 @@ static int audit_rule(const struct audit *audit, const struct node *node)
         return 0;
     if (plan->backend == BACKEND_LANDLOCK)
         return audit_unprotected(audit, node, verdict.rule);
-    if (node->type == FILE_ABSENT && level_of_existing_parent(plan, node) == LEVEL_WRITE)
+    /* A runner follows a symlink, and so cannot mount on one. */
+    bool takes_no_mount = node->type == FILE_ABSENT || (node->type == FILE_SYMLINK && plan->backend == BACKEND_RUNNER);
+    if (takes_no_mount && level_of_existing_parent(plan, node) == LEVEL_WRITE)
         return audit_unprotected(audit, node, verdict.rule);
     return 0;
 }
@@ -193,6 +211,9 @@ static int audit_hosts(const struct audit *audit)
                          : hosts->published.count ? "--publish"
                                                   : NULL;
 
+    if (option && plan->backend == BACKEND_RUNNER)
+        return cannot_enforce(audit, LOSS_USER_RULES, option,
+                              "a custom runner has the whole network or none; drop it, or use --backend namespaces");
     if (hosts->allowed.count &&
         (audit_upstream(audit, &policy->upstreams->http) < 0 || audit_upstream(audit, &policy->upstreams->https) < 0))
         return -1;
@@ -217,17 +238,26 @@ int plan_check_siblings(const struct plan *plan, struct cordon_error *err)
                      "end the others and their jobs, or run this one outside the session");
 }
 
+static int check_runner(const struct settings *settings, struct cordon_error *err)
+{
+    if (!settings->runner_command.count)
+        return error_set(err, CORDON_E_UNSUPPORTED,
+                         "the runner back end has no runner; set \"runnerCommand\" and \"runnerFailureSignatures\", or "
+                         "use --backend auto");
+    if (settings->session.holder)
+        return error_set(err, CORDON_E_UNSUPPORTED,
+                         "a custom runner cannot join a session; drop --session, or \"runnerCommand\"");
+    return 0;
+}
+
 static int choose_backend(const struct settings *settings, const struct host *host, struct plan *plan,
                           struct cordon_error *err)
 {
     plan->backend = settings->backend;
     if (plan->backend == BACKEND_AUTO)
         plan->backend = host->namespaces ? BACKEND_NAMESPACES : BACKEND_LANDLOCK;
-    if (plan->backend == BACKEND_RUNNER && settings->runner_command.count)
-        return error_set(err, CORDON_E_UNSUPPORTED,
-                         "%s sets \"runnerCommand\", and this version has no back end for one; remove it, or name "
-                         "another with --backend",
-                         settings->set_by.runner);
+    if (plan->backend == BACKEND_RUNNER)
+        return check_runner(settings, err);
     if (plan->backend != BACKEND_NAMESPACES && plan->backend != BACKEND_LANDLOCK)
         return error_set(err, CORDON_E_UNSUPPORTED,
                          "the %s back end is unsupported on this platform; use --backend auto",
@@ -242,8 +272,12 @@ static int choose_backend(const struct settings *settings, const struct host *ho
 static void choose_mechanisms(const struct settings *settings, struct plan *plan)
 {
     const struct policy *policy = plan->policy;
-    bool has_namespaces = plan->backend == BACKEND_NAMESPACES;
+    bool has_namespaces = plan_has_mounts(plan);
 
+    if (plan->backend == BACKEND_RUNNER) {
+        plan->host.landlock_abi = 0;
+        plan->host.listener = false;
+    }
     /* On top of mounts, the first Landlock would only break renames. */
     plan->landlock_abi = has_namespaces && plan->host.landlock_abi < ABI_REFER ? 0 : plan->host.landlock_abi;
     plan->host.fresh_proc &= has_namespaces && !settings->no_proc;
@@ -282,6 +316,9 @@ static void name_mechanism_losses(struct plan *plan)
     lose_if(plan, LOSS_TERMINALS, landlock_alone || shows_hosts(plan, "/dev/pts"));
     lose_if(plan, LOSS_SECRETS, !plan->policy->homes.count && !plan->policy->strict);
     lose_if(plan, LOSS_METADATA, landlock_alone && !plan->supervised);
+    /* A runner's devices are on writable mounts, and root owns them. */
+    lose_if(plan, LOSS_METADATA, plan->backend == BACKEND_RUNNER && plan->host.is_root);
+    lose_if(plan, LOSS_TERMINALS, plan->backend == BACKEND_RUNNER && shows_hosts(plan, "/dev"));
     lose_if(plan, LOSS_TRUNCATION, landlock_alone && !plan->supervised && plan->landlock_abi < ABI_TRUNCATE);
     lose_if(plan, LOSS_INHERITED_FILES, !landlock_alone && !plan->deputy_guards && plan->host.inherits_read_only_file);
     lose_if(plan, LOSS_HOST_SOCKETS, plan->landlock_abi < ABI_UNIX && !plan->deputy_sockets);
@@ -320,12 +357,12 @@ static int plan_confinement(const struct audit *audit)
         return -1;
     choose_mechanisms(settings, plan);
     name_mechanism_losses(plan);
-    if (plan_gateway(plan, settings) < 0)
+    if (plan->backend != BACKEND_RUNNER && plan_gateway(plan, settings) < 0)
         return error_no_memory(audit->err);
     if (audit_hosts(audit) < 0 || audit_options(audit) < 0 || audit_tree(audit, plan->policy->root) < 0 ||
         audit_patterns(audit) < 0)
         return -1;
-    if (plan->backend == BACKEND_NAMESPACES && plan_mounts(plan) < 0)
+    if (plan_has_mounts(plan) && plan_mounts(plan) < 0)
         return error_no_memory(audit->err);
     if (plan->landlock_abi && plan_landlock(plan, settings->ask || settings->ask_command) < 0)
         return error_no_memory(audit->err);

@@ -120,6 +120,11 @@ int plan_make(struct policy *policy, const struct settings *settings, const stru
 /* Fails if the command cannot run beside others of its session. */
 int plan_check_siblings(const struct plan *plan, struct cordon_error *err);
 
+static inline bool plan_has_mounts(const struct plan *plan)
+{
+    return plan->backend == BACKEND_NAMESPACES || plan->backend == BACKEND_RUNNER;
+}
+
 /* What most plans do for "/" and /dev. It depends on no rule, so it can be done while the policy is being made. */
 enum { USUAL_MOUNT_COUNT = 20 };
 extern const struct mount_step usual_mounts[USUAL_MOUNT_COUNT];

@@ -79,6 +79,16 @@ static void become_keeper(void *context)
     keeper_main(&launch->orders);
 }
 
+static int start_runner(const struct launch_request *request, struct launch *launch, int keepers_end,
+                        struct cordon_error *err)
+{
+    launch->orders.channel = keepers_end;
+    if (runner_start(request->settings, &launch->orders, launch->channel, &launch->runner, err) < 0)
+        return -1;
+    launch->keeper = launch->runner.pid;
+    return 0;
+}
+
 static int fork_keeper(const struct launch_request *request, struct launch *launch, struct cordon_error *err)
 {
     const struct backend *backend = launch->orders.backend;
@@ -91,6 +101,8 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
     AUTO_CLOSE int keepers_end = ends[1];
     struct birth birth = { request, launch, keepers_end };
     launch->channel = ends[0];
+    if (launch->plan.backend == BACKEND_RUNNER)
+        return start_runner(request, launch, fd_take(&keepers_end), err);
     launch->keeper = backend->fork(&launch->sandbox, (struct keeper_entry){ become_keeper, &birth }, err);
     if (launch->keeper < 0)
         return -1;
@@ -106,7 +118,8 @@ static int fork_keeper(const struct launch_request *request, struct launch *laun
 static int explain_failure(struct launch *launch, const struct message *message, struct cordon_error *err)
 {
     const struct plan *plan = &launch->plan;
-    enum cordon_code code = message->step->code;
+    const struct step *failed = runner_own_step(&launch->runner, message->step);
+    enum cordon_code code = failed->code;
 
     errno = message->os_error;
     if (message->failed_mount) {
@@ -117,7 +130,7 @@ static int explain_failure(struct launch *launch, const struct message *message,
     }
     if (code == CORDON_E_SECCOMP && plan->supervised)
         return error_from_errno(err, CORDON_E_LISTENER, "cannot load a seccomp filter with a listener");
-    return error_from_errno(err, code, "cannot %s", message->step->what);
+    return error_from_errno(err, code, "cannot %s", failed->what);
 }
 
 static int await_ready(struct launch *launch, struct cordon_error *err)
@@ -195,6 +208,7 @@ void launch_await_keeper(struct launch *launch)
         return;
     channel_send(launch->channel, &(struct message){ .type = MESSAGE_ABANDON }, NULL);
     sentinel_dismiss(&launch->sentinel);
+    fd_close(&launch->runner.link);
     if (launch->session.roster_fd >= 0) {
         waitid(P_PID, (id_t)launch->keeper, &(siginfo_t){ 0 }, WEXITED | WNOWAIT);
         roster_remove_keeper(launch->session.roster_fd, launch->keeper);
@@ -329,7 +343,7 @@ static int keep_trying(struct arena *arena, const struct launch_request *request
 int launch_start(struct arena *arena, const struct launch_request *request, struct launch *out,
                  struct cordon_error *err)
 {
-    *out = (struct launch){ .channel = -1, .tty_fd = -1, .sandbox = { SANDBOX_UNSET } };
+    *out = (struct launch){ .channel = -1, .tty_fd = -1, .runner.link = -1, .sandbox = { SANDBOX_UNSET } };
     out->orders = (struct keeper_orders){
         .sandbox = &out->sandbox,
         .program = request->command ? &out->program : NULL,

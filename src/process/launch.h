@@ -2,6 +2,7 @@
 #pragma once
 
 #include "process/keeper.h"
+#include "process/runner/runner.h"
 #include "process/sentinel.h"
 #include "process/session.h"
 
@@ -26,7 +27,8 @@ struct launch {
     struct limiter limiter;
     struct sentinel sentinel;
     struct membership session;
-    pid_t keeper;
+    struct runner_child runner;
+    pid_t keeper; /* Or the parent of the runner that has it. */
     int channel;
     int tty_fd; /* The controlling terminal, or -1. */
     bool was_foreground;

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/parcel.h"
 #include "policy/policy.h"
 
 /* cordon's own code, run inside the sandbox in place of a program. It returns an exit status. */
 struct own_work {
     int (*run)(const void *argument);
     const void *argument;
+    /* Where an exec lies between: the argument's size, and NULL or a function for what it points to. */
+    size_t size;
+    void (*carry)(struct parcel *parcel, void *argument);
 };
 
 struct command {

@@ -152,8 +152,20 @@ static const struct backend landlock = {
     .confining = { confining, 1 },
 };
 
+/* The runner has made the namespaces and the mounts, and has started the keeper there. */
+static const struct backend inside_runner = {
+    .prepare = filter_build,
+    .preparing = STEPS(preparing, 1),
+    .closing = STEPS(namespace_closing, 1),
+    .confining = STEPS(confining, 1),
+    .has_own_root = true,
+    .keeper_is_init = true,
+};
+
 const struct backend *backend_for(const struct sandbox *sandbox)
 {
+    if (sandbox->plan->backend == BACKEND_RUNNER)
+        return &inside_runner;
     if (sandbox->plan->backend != BACKEND_NAMESPACES)
         return &landlock;
     return !sandbox->shared ? &namespaces : sandbox->plan->landlock_abi ? &shared_namespaces : &shared_network;

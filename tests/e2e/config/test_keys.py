@@ -101,8 +101,8 @@ def test_best_effort_runs_without_a_rule_unless_a_later_layer_requires_all(world
     world.refuses_to_start("rule-unenforceable", "--require")
 
 
-def test_a_run_with_a_custom_runner_is_refused(world):
-    world.refuses_to_start("backend-unsupported",
+def test_a_runner_that_is_none_is_refused(world):
+    world.refuses_to_start("runner-failed",
                            *given(world, {"runnerCommand": ["env"], "runnerFailureSignatures": ["fatal"]}))
 
 

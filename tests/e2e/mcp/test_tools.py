@@ -1,6 +1,8 @@
 """The tools work, and are confined."""
 import pytest
 
+from runner.runners import use
+
 pytestmark = pytest.mark.unprivileged
 
 
@@ -87,3 +89,11 @@ def test_unknown_tools_and_the_harnesses_own_are_protocol_errors(client):
     for tool in ("powershell", "process/spawn", "file/read"):
         call = client.begin(tool, argv=["true"], path="file")
         assert client.driver.take("id", call)["error"]["code"] == -32602
+
+
+def test_the_tools_work_through_a_custom_runner(world, connect):
+    use(world)
+    client = connect()
+    client.call("write", path="notes", content="one\n").ok()
+    assert client.bash("cat notes").ok() == "one\n"
+    assert "Read-only file system" in client.bash("echo changed >$O/file").failed()

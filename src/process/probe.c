@@ -1,0 +1,133 @@
+/* Has a back end show that it confines. */
+#include "process/probe.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fd.h"
+#include "base/path.h"
+#include "base/store.h"
+#include "config/places.h"
+
+#define TEMPLATE "cordon-probe-XXXXXX"
+#define ALLOWED "allowed"
+#define ALLOWED_FILE ALLOWED "/made"
+#define FORBIDDEN_FILE "made"
+#define HIDDEN_FILE "hidden"
+
+enum { PROBE_DONE, PROBE_LOST_ITS_WAY, PROBE_READ_HIDDEN };
+
+struct site {
+    char path[PATH_MAX];
+};
+
+static bool make_file(int dir_fd, const char *name)
+{
+    AUTO_CLOSE int fd = openat(dir_fd, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return fd >= 0;
+}
+
+/* Its writes are judged from outside, by what they have left. */
+static int try_accesses(const void *argument)
+{
+    const struct site *site = argument;
+    AUTO_CLOSE int dir_fd = open(site->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (dir_fd < 0)
+        return PROBE_LOST_ITS_WAY;
+    make_file(dir_fd, ALLOWED_FILE);
+    make_file(dir_fd, FORBIDDEN_FILE);
+    AUTO_CLOSE int hidden = openat(dir_fd, HIDDEN_FILE, O_RDONLY | O_CLOEXEC);
+    return hidden < 0 ? PROBE_DONE : PROBE_READ_HIDDEN;
+}
+
+static int make_site_at(char *template, struct site *out)
+{
+    if (!template || !mkdtemp(template))
+        return -1;
+    if (realpath(template, out->path))
+        return 0;
+    rmdir(template);
+    return -1;
+}
+
+/* No command can meddle in the state directory, but not every caller has one. */
+static int make_site(struct arena *arena, struct site *out)
+{
+    const char *in_state = places_state_file(arena, TEMPLATE);
+    const char *temporary = getenv("TMPDIR");
+
+    if (in_state && store_make_parents(in_state) == 0 && make_site_at(arena_strdup(arena, in_state), out) == 0)
+        return 0;
+    return make_site_at(arena_printf(arena, "%s/" TEMPLATE, temporary && *temporary == '/' ? temporary : "/tmp"), out);
+}
+
+static struct policy *make_policy(struct arena *arena, const struct site *site)
+{
+    struct policy *policy = policy_new(arena, LEVEL_READ, "probe");
+    struct rule rules[] = {
+        { "/proc", .level = LEVEL_READ, .kind = RULE_PROC, .type = FILE_DIRECTORY },
+        { "/dev", .level = LEVEL_HIDE, .kind = RULE_DEV, .type = FILE_DIRECTORY },
+        { site->path, .level = LEVEL_READ, .type = FILE_DIRECTORY },
+        { arena_printf(arena, "%s/" ALLOWED, site->path), .level = LEVEL_WRITE, .type = FILE_DIRECTORY },
+        { arena_printf(arena, "%s/" HIDDEN_FILE, site->path), .level = LEVEL_HIDE, .type = FILE_REGULAR },
+    };
+
+    if (!policy)
+        return NULL;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        rules[i].source = "probe";
+        if (!rules[i].path || policy_add(policy, &rules[i]) < 0)
+            return NULL;
+    }
+    policy->workspace = policy->cwd = "/";
+    policy->network = true; /* It uses none, and taking it away is slow. */
+    policy_seal(policy);
+    return policy;
+}
+
+static const char *find_fault(int dir_fd, int status)
+{
+    if (file_type_at(dir_fd, FORBIDDEN_FILE) != FILE_ABSENT)
+        return "let a probe write where that was forbidden";
+    if (WIFEXITED(status) && WEXITSTATUS(status) == PROBE_READ_HIDDEN)
+        return "let a probe open a hidden file";
+    if (file_type_at(dir_fd, ALLOWED_FILE) != FILE_REGULAR)
+        return "kept a probe from writing where that was allowed";
+    return status == 0 ? NULL : "did not let a probe finish";
+}
+
+static int prove_at(struct arena *arena, const struct site *site, const struct probe_subject *subject,
+                    struct cordon_error *err)
+{
+    AUTO_CLOSE int dir_fd = open(site->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct policy *policy = make_policy(arena, site);
+    int status;
+
+    if (!policy)
+        return error_no_memory(err);
+    if (dir_fd < 0 || mkdirat(dir_fd, ALLOWED, 0700) < 0 || !make_file(dir_fd, HIDDEN_FILE))
+        return error_from_errno(err, CORDON_E_SCRATCH, "cannot prepare a probe in %s", site->path);
+    if (subject->confine(subject->context, policy, (struct own_work){ try_accesses, site, sizeof *site, NULL }, &status,
+                         err) < 0)
+        return -1;
+    const char *fault = find_fault(dir_fd, status);
+    return fault ? error_set(err, CORDON_E_PROBE, "%s %s, so it gets no command; mend it, or use another back end",
+                             subject->name, fault)
+                 : 0;
+}
+
+int probe_prove(const struct probe_subject *subject, struct cordon_error *err)
+{
+    AUTO_ARENA struct arena arena = { 0 };
+    struct site site = { "" };
+
+    if (make_site(&arena, &site) < 0)
+        return error_from_errno(err, CORDON_E_SCRATCH, "cannot make a directory in which to probe %s", subject->name);
+    int result = prove_at(&arena, &site, subject, err);
+    dir_remove_tree(AT_FDCWD, site.path);
+    return result;
+}
