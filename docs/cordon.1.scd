@@ -239,7 +239,9 @@ An option's value follows it as the next word, or after *=*.
 
 *--backend* *auto*|*namespaces*|*landlock*|*runner*
 	*auto* (the default) tries the first two in that order, or is *runner* if
-	*runnerCommand* is set; see *cordon-config*(5).
+	*runnerCommand* is set; see *cordon-config*(5). With *seatbelt*, *plan* prints
+	the losses, the profile and the parameters for macOS's *sandbox-exec*, and
+	*run* refuses; see _docs/seatbelt.md_.
 
 *--best-effort*
 	Run even if one of your rules cannot be enforced, or a secret hidden.
