@@ -466,6 +466,9 @@ whose name ends in *Hex*, such as *pathHex*, then gives the exact bytes.
 *inherited-sockets*
 	An Internet socket that is passed in can be connected to any host.
 
+*later-mounts*
+	A disk that the host mounts during the command can be written.
+
 # EXIT STATUS
 
 *run* gives the command's own, or 128 plus the signal that ended it. If a SIGINT

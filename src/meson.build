@@ -30,6 +30,7 @@ sources = files(
   'config/document.c',
   'config/encoding.c',
   'config/environment.c',
+  'config/exposure.c',
   'config/formats.c',
   'config/git_guards.c',
   'config/git_references.c',

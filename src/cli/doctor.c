@@ -73,7 +73,10 @@ static bool try_runner(struct arena *arena, struct trial *trial)
 
     if (config_load(arena, NULL, &loaded, &trial->failure) < 0 || loaded.backend != BACKEND_RUNNER)
         return false;
+    /* The rules say where a command could have planted a runner. Whether they can be enforced is not the question. */
     struct settings settings = { .mode = MODE_READ_ONLY,
+                                 .rules = loaded.rules,
+                                 .best_effort = true,
                                  .backend = BACKEND_RUNNER,
                                  .runner_command = loaded.runner_command,
                                  .runner_failure_signatures = loaded.runner_failure_signatures,
@@ -81,7 +84,7 @@ static bool try_runner(struct arena *arena, struct trial *trial)
                                  .set_by.runner = loaded.set_by.runner };
     trial->backend = BACKEND_RUNNER;
     trial->works = launch_try(arena, &settings, &launch, &trial->failure) == 0;
-    trial->lost = trial->works ? usual_losses(&launch.plan) : 0;
+    trial->lost = trial->works ? usual_losses(&launch.plan) & ~LOSS_BIT(LOSS_USER_RULES) : 0;
     trial->diagnosis = &runner_diagnosis;
     return true;
 }

@@ -46,6 +46,8 @@ static const struct {
     [LOSS_INHERITED_SOCKETS] = { "inherited-sockets",
                                  "an Internet socket that is passed in can be connected to any host",
                                  "a pipe in its place" },
+    [LOSS_LATER_MOUNTS] = { "later-mounts", "a disk that the host mounts during the command can be written",
+                            "a built-in back end" },
 };
 
 const char *loss_name(enum loss loss)

@@ -319,6 +319,7 @@ static void name_mechanism_losses(struct plan *plan)
     /* A runner's devices are on writable mounts, and root owns them. */
     lose_if(plan, LOSS_METADATA, plan->backend == BACKEND_RUNNER && plan->host.is_root);
     lose_if(plan, LOSS_TERMINALS, plan->backend == BACKEND_RUNNER && shows_hosts(plan, "/dev"));
+    lose_if(plan, LOSS_LATER_MOUNTS, plan->backend == BACKEND_RUNNER);
     lose_if(plan, LOSS_TRUNCATION, landlock_alone && !plan->supervised && plan->landlock_abi < ABI_TRUNCATE);
     lose_if(plan, LOSS_INHERITED_FILES, !landlock_alone && !plan->deputy_guards && plan->host.inherits_read_only_file);
     lose_if(plan, LOSS_HOST_SOCKETS, plan->landlock_abi < ABI_UNIX && !plan->deputy_sockets);

@@ -6,25 +6,13 @@
 #include "backend/runner/runner.h"
 #include "base/path.h"
 #include "base/resolve.h"
+#include "config/exposure.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
-static bool is_plantable(const struct policy *policy, const char *path)
-{
-    EACH(tree, policy->plantable)
-        if (path_within(path, *tree))
-            return true;
-    return policy_decide(policy, path).level == LEVEL_WRITE;
-}
-
 static bool is_out_of_reach(const struct policy *policy, const char *text, struct resolved *where)
 {
-    if (*text != '/' || resolve_path(policy->arena, "/", text, where) < 0)
-        return false;
-    EACH(link, where->links)
-        if (is_plantable(policy, link->path))
-            return false;
-    return !is_plantable(policy, where->path);
+    return *text == '/' && !exposure_of_path(policy, text) && resolve_path(policy->arena, "/", text, where) == 0;
 }
 
 static bool is_program(const struct resolved *where)
@@ -47,8 +35,9 @@ static int list_safe_directories(const struct policy *policy, string_list *out)
 }
 
 /* A runner may be a script, which looks its own programs up. To a shell an empty PATH is the working directory, "/". */
-static char **make_environment(struct arena *arena, const string_list *directories)
+static char **make_environment(const struct policy *policy, const string_list *directories)
 {
+    struct arena *arena = policy->arena;
     AUTO_TEXT struct text path = { 0 };
     string_list variables = { 0 };
 
@@ -56,9 +45,11 @@ static char **make_environment(struct arena *arena, const string_list *directori
         text_printf(&path, "%s%s", path.length ? ":" : "", *directory);
     if (path.failed || string_list_add(arena, &variables, arena_printf(arena, "PATH=%s", text_string(&path))) < 0)
         return NULL;
-    for (char **entry = environ; *entry; entry++)
-        if (!text_starts_with(*entry, "PATH=") && string_list_add(arena, &variables, *entry) < 0)
+    for (char **entry = environ; *entry; entry++) {
+        const char *safe = text_starts_with(*entry, "PATH=") ? "" : exposure_filter_variable(policy, *entry);
+        if (!safe || (*safe && string_list_add(arena, &variables, safe) < 0))
             return NULL;
+    }
     return LIST_ADD(arena, variables) ? (char **)variables.items : NULL;
 }
 
@@ -82,7 +73,7 @@ int runner_locate(const struct settings *settings, const struct policy *policy, 
     struct resolved where;
 
     *out = (struct runner_program){ .words = settings->runner_command };
-    if (list_safe_directories(policy, &directories) < 0 || !(out->envp = make_environment(policy->arena, &directories)))
+    if (list_safe_directories(policy, &directories) < 0 || !(out->envp = make_environment(policy, &directories)))
         return error_no_memory(err);
     if (!strchr(name, '/')) {
         out->path = search(policy, &directories, name);

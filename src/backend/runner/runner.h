@@ -19,7 +19,8 @@ int runner_add_options(const struct sandbox *sandbox, string_list *out);
 /* Where a mount must be, and which of the host's files it must show. */
 struct landing {
     const char *path;
-    bool shows_host;
+    bool shows_host, replaces_host; /* With the second, it must be another file system than the host has there. */
+    bool is_read_only;
     uint64_t device, inode;
 };
 

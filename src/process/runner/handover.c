@@ -56,6 +56,10 @@ static ino_t namespace_at(const char *path)
 
 struct greeting handover_greeting(void)
 {
-    return (struct greeting){ getpid(), namespace_at("/proc/self/ns/net"), namespace_at("/proc/self/ns/ipc"),
-                              (uintptr_t)handover_greeting, 0 };
+    return (struct greeting){ getpid(),
+                              namespace_at("/proc/self/ns/net"),
+                              namespace_at("/proc/self/ns/ipc"),
+                              namespace_at("/proc/self/ns/user"),
+                              (uintptr_t)handover_greeting,
+                              0 };
 }

@@ -1,11 +1,13 @@
 /* What passes between cordon and the keeper that a runner starts. */
 #pragma once
 
+#include <fcntl.h>
+
 #include "backend/runner/runner.h"
 #include "base/parcel.h"
 #include "process/runner/runner.h"
 
-enum { STREAM_COUNT = 3 };
+enum { STREAM_COUNT = 3, ALL_SEALS = F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE };
 
 /* As much of a launch as the keeper reads. The pointers among the parts are set after unpacking. */
 struct handover {
@@ -23,9 +25,9 @@ struct handover {
 /* The keeper's first message. */
 struct greeting {
     pid_t pid;
-    ino_t network, ipc; /* Its namespaces, or 0 where they are not known. */
-    uintptr_t landmark; /* Where it has one of the executable's functions. */
-    size_t stray;       /* As runner_find_stray() gives it. */
+    ino_t network, ipc, users; /* Its namespaces, or 0 where they are not known. */
+    uintptr_t landmark;        /* Where it has one of the executable's functions. */
+    size_t stray;              /* As runner_find_stray() gives it. */
 };
 
 /* handover.c */

@@ -16,7 +16,7 @@ static int unpack(struct arena *arena, int orders_fd, struct handover *out)
     AUTO_CLOSE int fd = orders_fd;
     struct stat status;
 
-    if (fcntl(fd, F_GET_SEALS) != (F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) || fstat(fd, &status) < 0)
+    if (fcntl(fd, F_GET_SEALS) != ALL_SEALS || fstat(fd, &status) < 0)
         return -1;
     size_t size = (size_t)status.st_size;
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,8 +59,7 @@ static int write_orders(const struct runner *runner, const struct keeper_orders 
 
     AUTO_TEXT struct text packed = parcel.packed;
     AUTO_CLOSE int fd = memfd_create("cordon-orders", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (fd < 0 || text_write(&packed, fd) < 0 ||
-        fcntl(fd, F_ADD_SEALS, F_SEAL_SEAL | F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE) < 0)
+    if (fd < 0 || text_write(&packed, fd) < 0 || fcntl(fd, F_ADD_SEALS, ALL_SEALS) < 0)
         return -1;
     return fd_take(&fd);
 }
@@ -83,10 +83,23 @@ static char **make_argv(const struct runner *runner, const struct sandbox *sandb
     return LIST_ADD(arena, words) ? (char **)words.items : NULL;
 }
 
+/* The file itself is on the host's writable mount, where a command that ran it could change its mode. */
+static int copy_self(void)
+{
+    enum { PIECE_BYTES = 1 << 30 };
+    AUTO_CLOSE int self = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    AUTO_CLOSE int copy = self < 0 ? -1 : memfd_create("cordon", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    ssize_t count = -1;
+
+    while (copy >= 0 && (count = sendfile(copy, self, NULL, PIECE_BYTES)) > 0) {
+    }
+    return count < 0 || fcntl(copy, F_ADD_SEALS, ALL_SEALS) < 0 ? -1 : fd_take(&copy);
+}
+
 static int fork_minder(const struct runner *runner, const struct keeper_orders *orders, const int streams[STREAM_COUNT],
                        int output_fd, struct runner_child *out)
 {
-    AUTO_CLOSE int self_fd = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+    AUTO_CLOSE int self_fd = copy_self();
     AUTO_CLOSE int orders_fd = self_fd < 0 ? -1 : write_orders(runner, orders, streams);
     char **argv = orders_fd < 0 ? NULL : make_argv(runner, orders->sandbox, self_fd, orders_fd);
     const struct cgroup *group = &orders->limiter->group;
@@ -202,6 +215,9 @@ static const char *find_missing_namespace(const struct plan *plan, const struct 
         return "did not heed --unshare-ipc";
     if (plan->network != NETWORK_HOST && (!inside->network || inside->network == outside.network))
         return "did not heed --unshare-net";
+    /* The command could use the files and the memory of any host process that has no more capabilities. */
+    if (plan->lost & LOSS_BIT(LOSS_PID_ISOLATION) && (!inside->users || inside->users == outside.users))
+        return "needs --unshare-user among its words, since the host's /proc is visible";
     return NULL;
 }
 
@@ -244,6 +260,9 @@ static int start_keeper(struct runner *runner, const struct keeper_orders *order
 
     if (runner_note_landings(orders->sandbox->plan, &runner->landings, err) < 0)
         return -1;
+    /* A probe finds this out by trying. */
+    EACH(landing, runner->landings)
+        landing->is_read_only &= orders->sandbox->plan == runner->plan;
     if (output_fd < 0 || spawn(runner, orders, output_fd, out) < 0)
         return error_from_errno(err, CORDON_E_SPAWN, "cannot start the runner");
     fd_close(&keepers_end);

@@ -11,7 +11,7 @@ def test_only_the_workspace_is_writable_and_nothing_is_left_there(bwrap):
     before = bwrap.snapshot()
     result = bwrap.run(["true"], "--caches", "off")
     assert (result.code, result.one("start")["backend"], bwrap.snapshot()) == (0, "runner", before)
-    assert {"denial-records", "absent-guards", "host-sockets", "signals"} <= result.lost
+    assert {"denial-records", "absent-guards", "host-sockets", "signals", "later-mounts"} <= result.lost
     assert ("metadata" in result.lost) == bwrap.account.is_root
     assert not list((bwrap.root / "state").rglob("*probe*"))
     bwrap.run("echo x >made; echo x >/dev/null; echo x >/dev/shm/own").ok()

@@ -32,7 +32,7 @@ def test_a_faulty_runner_gets_no_command(world, body, code, says):
 ], ids=["symlink", "directory"])
 def test_a_path_that_is_replaced_while_the_runner_starts_stops_the_run(world, swap):
     world.write("sub/file")
-    use_script(world, f'[[ "$*" = *"$W/sub"* ]] && {{ {swap}; }}; exec bwrap "$@"')
+    use_script(world, f'W={world.ws}; [[ "$*" = *"$W/sub"* ]] && {{ {swap}; }}; exec bwrap "$@"')
     assert f"{world.ws}/sub" in world.refuses_to_start("runner-failed", "--read", "sub")
 
 

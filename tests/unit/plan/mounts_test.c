@@ -17,12 +17,19 @@ static struct plan without_deputy(struct policy *policy)
 static const char *steps(struct plan plan, const char *top)
 {
     static const char *const names[] = {
-        [MOUNT_BIND_READ] = "read",       [MOUNT_BIND_WRITE] = "write",
-        [MOUNT_MASK_FILE] = "mask-file",  [MOUNT_MASK_DIRECTORY] = "mask-directory",
-        [MOUNT_SKELETON] = "skeleton",    [MOUNT_SEAL] = "seal",
-        [MOUNT_PRIVATE] = "private", [MOUNT_SHARED_MEMORY] = "private",      [MOUNT_PROC] = "proc",
-        [MOUNT_TERMINALS] = "terminals",  [MOUNT_MAKE_DIRECTORY] = "mkdir",
-        [MOUNT_MAKE_FILE] = "touch",      [MOUNT_MAKE_SYMLINK] = "symlink",
+        [MOUNT_BIND_READ] = "read",
+        [MOUNT_BIND_WRITE] = "write",
+        [MOUNT_MASK_FILE] = "mask-file",
+        [MOUNT_MASK_DIRECTORY] = "mask-directory",
+        [MOUNT_SKELETON] = "skeleton",
+        [MOUNT_SEAL] = "seal",
+        [MOUNT_PRIVATE] = "private",
+        [MOUNT_SHARED_MEMORY] = "private",
+        [MOUNT_PROC] = "proc",
+        [MOUNT_TERMINALS] = "terminals",
+        [MOUNT_MAKE_DIRECTORY] = "mkdir",
+        [MOUNT_MAKE_FILE] = "touch",
+        [MOUNT_MAKE_SYMLINK] = "symlink",
         [MOUNT_MAKE_DEV_LINKS] = "links",
     };
     const char *text = "";

@@ -1,0 +1,64 @@
+/* What a confined command could have changed, for programs that cordon runs unconfined. */
+#include "config/exposure.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/resolve.h"
+#include "base/text.h"
+#include "config/repository.h"
+
+/* Not only what is writable now: a repository can protect what it ships. */
+static bool is_exposed(const struct policy *policy, const char *path)
+{
+    struct verdict verdict = policy_decide(policy, path);
+    char root[PATH_MAX];
+
+    EACH(tree, policy->plantable)
+        if (path_within(path, *tree))
+            return true;
+    for (path_copy(root, policy->workspace); !policy_is_too_wide(policy, root); path_pop(root))
+        if (path_within(path, root) && !repository_has(root, ".git", FILE_ABSENT))
+            return true;
+    return verdict.level == LEVEL_WRITE && !rule_is_system(verdict.rule);
+}
+
+bool exposure_of_path(const struct policy *policy, const char *path)
+{
+    struct resolved where;
+
+    if (resolve_path(policy->arena, "/", path, &where) < 0)
+        return true;
+    EACH(link, where.links)
+        if (is_exposed(policy, link->path))
+            return true;
+    return is_exposed(policy, where.path);
+}
+
+/* LD_PRELOAD and many tools' options are lists of words. */
+static bool has_exposed_word(const struct policy *policy, const char *part)
+{
+    if (exposure_of_path(policy, part))
+        return true;
+    for (const char *space = part; (space = strstr(space, " /"));) {
+        space++;
+        const char *word = arena_strndup(policy->arena, space, strcspn(space, " "));
+        if (!word || exposure_of_path(policy, word))
+            return true;
+    }
+    return false;
+}
+
+const char *exposure_filter_variable(const struct policy *policy, const char *entry)
+{
+    size_t name_length = strcspn(entry, "=");
+    char *rest = arena_strdup(policy->arena, entry + name_length + !!entry[name_length]);
+    AUTO_TEXT struct text kept = { .failed = !rest };
+    size_t count = 0;
+
+    text_printf(&kept, "%.*s=", (int)name_length, entry);
+    for (const char *part; (part = strsep(&rest, ":"));)
+        if (*part != '/' || text_starts_with(part, "//") || !has_exposed_word(policy, part))
+            text_printf(&kept, "%s%s", count++ ? ":" : "", part);
+    return kept.failed ? NULL : count ? arena_strdup(policy->arena, kept.bytes) : "";
+}
