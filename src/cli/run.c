@@ -271,6 +271,8 @@ static int carry_out(struct arena *arena, const struct command *command)
     struct cordon_error err;
     const struct relayed_pipe *pipes = only_run.terminal.pipes;
     int relay_fds[RELAY_FD_COUNT] = { pipes[0].from, pipes[0].to, pipes[1].from, pipes[1].to };
+    /* A terminal replaces descriptors, and a lifeline is kept from the command. */
+    bool is_unchanged = only_run.waiter_fd >= 0 && only_run.terminal.slave < 0 && !only_run.settings.has_lifeline_fd;
     struct launch_request request = {
         .settings = &only_run.settings,
         .command = command,
@@ -278,6 +280,7 @@ static int carry_out(struct arena *arena, const struct command *command)
         .terminal_fd = only_run.terminal.slave,
         .relay_fds = only_run.terminal.slave < 0 ? NULL : relay_fds,
         .waiter_fd = only_run.waiter_fd < 0 ? NULL : &only_run.waiter_fd,
+        .inherited = is_unchanged ? &only_run.terminal.inherited : NULL,
         .private_terminal = only_run.terminal.real_path,
     };
     int status = launch_start(arena, &request, &only_run.launch, &err) < 0 ? fail(&only_run, &err, EXIT_CORDON_FAILED)

@@ -362,8 +362,10 @@ int launch_start(struct arena *arena, const struct launch_request *request, stru
     out->orders.lifelines[LIFELINE_SESSION] = out->session.tenure_fd;
     if (out->session.roster_fd >= 0)
         roster_note_command(out->session.roster_fd, true);
+    if (request->inherited)
+        out->inherited = *request->inherited;
     if (keep_lifeline(request->settings, out->orders.lifelines, err) < 0 ||
-        inherited_find(arena, &out->inherited, err) < 0)
+        (!request->inherited && inherited_find(arena, &out->inherited, err) < 0))
         return -1;
     out->tty_fd = request->settings->session.holder ? -1 : open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     out->was_foreground = out->tty_fd >= 0 && tcgetpgrp(out->tty_fd) == getpgrp();

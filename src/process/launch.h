@@ -15,7 +15,8 @@ struct launch_request {
     int terminal_fd;      /* -1, or the command's own terminal. */
     const int *relay_fds; /* NULL, or RELAY_FD_COUNT descriptors (or -1) that the keeper must not hold. */
     const int *waiter_fd; /* NULL, or a link to the process that stands in for this one until the command ends. */
-    const char *private_terminal; /* The path of a terminal to keep from the command, or NULL. */
+    const inherited_list *inherited; /* NULL unless the caller has found them already. */
+    const char *private_terminal;    /* The path of a terminal to keep from the command, or NULL. */
 };
 
 struct launch {

@@ -12,7 +12,7 @@
 #include "base/fd.h"
 #include "base/futex.h"
 
-enum { STACK_BYTES = 256 * 1024 };
+enum { STACK_BYTES = 256 * 1024, TURNS_BEFORE_SLEEP = 500 };
 
 /* The kernel sets STAGE_GONE when the usher has exited. */
 enum { STAGE_GONE, STAGE_WAITING, STAGE_FINISHING };
@@ -64,6 +64,9 @@ static int usher_main(void *unused)
         return fail(CORDON_E_SESSION);
     if (view_detach(NULL) < 0 || (usher.is_early && view_begin(&usher.beginning) < 0))
         return fail(CORDON_E_MOUNT);
+    /* The plan is usually a moment away, and a processor that has gone to sleep is slow to wake. */
+    for (int turn = 0; turn < TURNS_BEFORE_SLEEP && usher.stage == STAGE_WAITING; turn++)
+        sched_yield();
     while (usher.stage == STAGE_WAITING)
         syscall(SYS_futex, &usher.stage, FUTEX_WAIT, STAGE_WAITING, NULL, NULL, 0);
     return usher.sandbox ? fork_keeper(usher.sandbox) : 0;
