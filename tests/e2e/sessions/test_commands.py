@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from support.processes import state_of, wait_for_process
-from support.terminal import CTRL_C, CTRL_Z, PROMPT, Terminal, interactive_shell
+from support.processes import wait_for_process
+from support.terminal import CTRL_C, PROMPT, Terminal, interactive_shell, suspend_and_resume
 from support.waiting import wait_for
 from support.world import finish, shell
 
@@ -92,12 +92,7 @@ def test_ctrl_z_fg_and_ctrl_c_work_on_a_terminal(box):
     terminal = interactive_shell(box)
     terminal.type(shell(session.argv("stty size; head -n 1 | tr a-z A-Z; sleep 1000")) + "\n")
     terminal.expect("24 80\n")
-    head = wait_for_process(box, "head")
-    terminal.type(CTRL_Z)
-    terminal.expect(f"(?s)Stopped.*{PROMPT}")
-    wait_for(lambda: state_of(head) == "T", "the command to stop")
-    terminal.type("fg\n")
-    wait_for(lambda: state_of(head) != "T", "the command to go on")
+    suspend_and_resume(terminal, wait_for_process(box, "head"))
     terminal.type("resumed\n")
     terminal.expect("RESUMED")
     wait_for_process(box, "sleep")

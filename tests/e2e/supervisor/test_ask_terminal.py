@@ -5,9 +5,9 @@ import termios
 
 import pytest
 
-from support.processes import state_of, wait_for_process
+from support.processes import wait_for_process
 from support.result import parse_report
-from support.terminal import CTRL_C, CTRL_D, CTRL_Z, PROMPT, Terminal, interactive_shell
+from support.terminal import CTRL_C, CTRL_D, PROMPT, Terminal, interactive_shell, suspend_and_resume
 from support.waiting import wait_for
 from support.world import shell
 
@@ -157,12 +157,7 @@ def test_ctrl_z_stops_the_job_and_fg_resumes_it(box):
     terminal = interactive_shell(box)
     terminal.type(shell(box.argv('echo ready; head -n 1; touch "$O/new"', "--ask", "--quiet")) + "\n")
     terminal.expect("ready\n")
-    head = wait_for_process(box, "head")
-    terminal.type(CTRL_Z)
-    terminal.expect(f"(?s)Stopped.*{PROMPT}")
-    wait_for(lambda: state_of(head) == "T", "the command to stop")
-    terminal.type("fg\n")
-    wait_for(lambda: state_of(head) != "T", "the command to go on")
+    suspend_and_resume(terminal, wait_for_process(box, "head"))
     terminal.type("resumed\n")
     terminal.expect("resumed")
     terminal.expect(QUESTION)

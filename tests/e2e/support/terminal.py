@@ -7,7 +7,8 @@ import struct
 import termios
 import time
 
-from .waiting import PATIENCE_S
+from .processes import state_of
+from .waiting import PATIENCE_S, wait_for
 from .world import as_argv
 
 CTRL_C, CTRL_D, CTRL_Z, CTRL_BACKSLASH = "\x03", "\x04", "\x1a", "\x1c"
@@ -71,3 +72,12 @@ def interactive_shell(world):
     terminal = Terminal(world, ["bash", "--norc", "--noediting", "+o", "history", "-i"], env={"PS1": PROMPT})
     terminal.expect(PROMPT)
     return terminal
+
+
+def suspend_and_resume(terminal, pid):
+    """Checks that Ctrl-Z in an interactive shell stops the process, and that `fg` lets it go on."""
+    terminal.type(CTRL_Z)
+    terminal.expect(f"(?s)Stopped.*{PROMPT}")
+    wait_for(lambda: state_of(pid) == "T", "the command to stop")
+    terminal.type("fg\n")
+    wait_for(lambda: state_of(pid) != "T", "the command to go on")
