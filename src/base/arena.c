@@ -37,7 +37,7 @@ void *arena_alloc(struct arena *arena, size_t size)
     if (!chunk || chunk->size - chunk->used < size) {
         size_t room = size > CHUNK_BYTES ? size : CHUNK_BYTES;
         chunk = malloc(sizeof *chunk + room);
-        doubt_note(chunk ? 0 : -1);
+        doubt_note(chunk ? 0 : -1, NULL);
         if (!chunk)
             return NULL;
         *chunk = (struct arena_chunk){ .next = arena->chunks, .size = room };

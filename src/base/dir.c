@@ -20,8 +20,8 @@ enum file_type file_type_of(mode_t mode)
 enum file_type file_type_at(int dir_fd, const char *path)
 {
     struct stat status;
-    return doubt_note(fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW)) < 0 ? FILE_ABSENT
-                                                                               : file_type_of(status.st_mode);
+    return doubt_note(fstatat(dir_fd, path, &status, AT_SYMLINK_NOFOLLOW), path) < 0 ? FILE_ABSENT
+                                                                                     : file_type_of(status.st_mode);
 }
 
 /* Empties one directory by moving its subdirectories up to `top_fd`: no depth of tree then exhausts the stack. */

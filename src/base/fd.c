@@ -74,13 +74,13 @@ int fd_open_by_steps(int dir_fd, const char *path)
 
 static int open_without_blocking(int dir_fd, const char *path)
 {
-    return (int)doubt_note(openat(dir_fd, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+    return (int)doubt_note(openat(dir_fd, path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), path);
 }
 
 ssize_t fd_read_small(int dir_fd, const char *path, char *buffer, size_t size)
 {
     AUTO_CLOSE int fd = open_without_blocking(dir_fd, path);
-    ssize_t length = fd < 0 ? -1 : doubt_note(read(fd, buffer, size - 1));
+    ssize_t length = fd < 0 ? -1 : doubt_note(read(fd, buffer, size - 1), path);
 
     buffer[length < 0 ? 0 : length] = '\0';
     return length;
@@ -91,7 +91,7 @@ ssize_t fd_load(struct arena *arena, int dir_fd, const char *path, size_t limit,
     struct stat status;
 
     /* Looking first keeps a planted link to a device from being opened. */
-    if (doubt_note(fstatat(dir_fd, path, &status, 0)) < 0)
+    if (doubt_note(fstatat(dir_fd, path, &status, 0), path) < 0)
         return -1;
     if (!S_ISREG(status.st_mode) || (size_t)status.st_size > limit) {
         errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
@@ -104,7 +104,7 @@ ssize_t fd_load(struct arena *arena, int dir_fd, const char *path, size_t limit,
 
     ssize_t length = 0;
     while (length < status.st_size) {
-        ssize_t more = doubt_note(read(fd, bytes + length, (size_t)(status.st_size - length)));
+        ssize_t more = doubt_note(read(fd, bytes + length, (size_t)(status.st_size - length)), path);
         if (more < 0)
             return -1;
         if (more == 0)

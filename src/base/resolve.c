@@ -17,7 +17,7 @@ enum { MAX_LINKS = 40 }; /* The kernel's limit. */
 static int follow(struct arena *arena, char path[PATH_MAX], const char **rest, struct resolved *out)
 {
     char target[PATH_MAX];
-    ssize_t length = doubt_note(readlink(path, target, sizeof target - 1));
+    ssize_t length = doubt_note(readlink(path, target, sizeof target - 1), path);
 
     if (length < 0)
         return -1;

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/doubt.h"
 #include "base/fd.h"
 #include "system/system.h"
 
@@ -27,6 +28,7 @@ static bool reserve(struct text *text, size_t more)
     size_t capacity = 2 * (text->length + more) + 128;
     char *bytes = realloc(text->bytes, capacity);
     if (!bytes) {
+        doubt_note(-1, NULL);
         text->failed = true;
         return false;
     }

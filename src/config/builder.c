@@ -71,10 +71,10 @@ static int find_plantable(struct builder *builder)
         if (!trees[i] || trees[i][0] != '/' || builder_try_resolve(builder, "/", trees[i], &tree) < 0)
             continue;
         if (text_equal(trees[i], "/tmp") || !policy_is_too_wide(policy, tree.path))
-            if (!builder_planted_link(builder, &tree) && builder_remember(builder, &builder->plantable, tree.path) < 0)
+            if (!builder_planted_link(builder, &tree) && builder_note_plantable(builder, tree.path) < 0)
                 return -1;
     }
-    return policy_is_too_wide(policy, policy->cwd) ? 0 : builder_remember(builder, &builder->plantable, policy->cwd);
+    return policy_is_too_wide(policy, policy->cwd) ? 0 : builder_note_plantable(builder, policy->cwd);
 }
 
 static int find_hosts(struct builder *builder)
@@ -175,8 +175,8 @@ int builder_note_repositories(struct builder *builder, const struct resolved *wh
 
     EACH(link, where->links) {
         for (path_copy(root, link->path), path_pop(root); !policy_is_too_wide(builder->policy, root); path_pop(root))
-            if (!repository_has(root, ".git", FILE_ABSENT) &&
-                builder_remember(builder, &builder->plantable, arena_strdup(builder->arena, root)) < 0)
+            if (repository_may_have(root, ".git") &&
+                builder_note_plantable(builder, arena_strdup(builder->arena, root)) < 0)
                 return -1;
     }
     return 0;
@@ -200,6 +200,7 @@ int builder_add(struct builder *builder, const struct resolved *where, struct ru
     return !rule.path || policy_add(builder->policy, &rule) < 0 ? error_no_memory(builder->err) : 0;
 }
 
+/* No rule of the user's opens a locked directory, since nobody has seen what must be protected in it. */
 static int pin(struct builder *builder, const char *path, enum file_type type, const struct rule *protection)
 {
     bool is_users = protection->origin == ORIGIN_USER;
@@ -209,6 +210,7 @@ static int pin(struct builder *builder, const char *path, enum file_type type, c
         .kind = is_users ? RULE_PIN : RULE_GUARD,
         .source = is_users ? protection->source : "guard",
         .file = protection->file,
+        .is_dominant = type == FILE_DIRECTORY,
     };
     return builder_add(builder, &(struct resolved){ .path = path, .type = type }, rule);
 }
@@ -339,18 +341,15 @@ const struct rule *builder_users_objection(const struct policy *policy, const ch
     return denial ? denial : nearest && nearest->level != LEVEL_WRITE ? nearest : NULL;
 }
 
-bool builder_is_plantable(const struct builder *builder, const char *path)
+int builder_note_plantable(struct builder *builder, const char *tree)
 {
-    EACH(tree, builder->plantable)
-        if (path_within(path, *tree))
-            return true;
-    return false;
+    return builder_remember(builder, &builder->policy->plantable, tree);
 }
 
 const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where)
 {
     EACH(link, where->links)
-        if (builder_is_plantable(builder, link->path))
+        if (policy_is_plantable(builder->policy, link->path))
             return link;
     return NULL;
 }
@@ -358,7 +357,7 @@ const struct link *builder_planted_link(const struct builder *builder, const str
 const struct link *builder_escaping_link(const struct builder *builder, const struct resolved *where)
 {
     EACH(link, where->links)
-        EACH(tree, builder->plantable)
+        EACH(tree, builder->policy->plantable)
             if (path_within(link->path, *tree) && !path_within(where->path, *tree))
                 return link;
     return NULL;

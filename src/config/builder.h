@@ -11,7 +11,6 @@ struct builder {
     struct policy *policy;
     struct cordon_error *err;
     bool is_for_run;                  /* So the directories that it needs are made. */
-    string_list plantable;            /* Trees where this or an earlier command can make symlinks. */
     string_list approved;             /* Trees that an approval has made writable. */
     const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
@@ -50,7 +49,7 @@ int builder_blame(struct builder *builder, const struct rule_setting *setting);
 /* The user's rule against writing there, which a built-in rule would beat by being more specific; or NULL. */
 const struct rule *builder_users_objection(const struct policy *policy, const char *path);
 
-bool builder_is_plantable(const struct builder *builder, const char *path);
+int builder_note_plantable(struct builder *builder, const char *tree);
 /* The first symlink on the way that a confined command could have made, or NULL. */
 const struct link *builder_planted_link(const struct builder *builder, const struct resolved *where);
 /* The first of them that leads out of the tree it was planted in, or NULL. */

@@ -259,7 +259,7 @@ static int hide_store(struct builder *builder, const char *name)
     struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = name };
     struct resolved where;
 
-    if (!store || doubt_note(access(store, F_OK)) < 0 || builder_try_resolve(builder, "/", store, &where) < 0)
+    if (!store || doubt_note(access(store, F_OK), store) < 0 || builder_try_resolve(builder, "/", store, &where) < 0)
         return 0;
     return builder_add_protection(builder, &where, rule);
 }
@@ -352,7 +352,7 @@ static int guard_temporary_caches(struct builder *builder)
 {
     const char *agent_dir = places_pi_agent_dir(builder->arena);
 
-    if (agent_dir && doubt_note(access(agent_dir, F_OK)) == 0 && guard_in_temporary(builder, "jiti") < 0)
+    if (agent_dir && doubt_note(access(agent_dir, F_OK), agent_dir) == 0 && guard_in_temporary(builder, "jiti") < 0)
         return -1;
     return system_traits.has_library ? guard_in_temporary(builder, "xcrun_db") : 0;
 }

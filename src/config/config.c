@@ -61,7 +61,7 @@ static int add_workspace(struct builder *builder)
                          "change to a project's directory, name one with --workspace, or use --mode read-only",
                          where.path);
     }
-    if (builder_remember(builder, &builder->plantable, where.path) < 0 || builder_show_links(builder, &where) < 0)
+    if (builder_note_plantable(builder, where.path) < 0 || builder_show_links(builder, &where) < 0)
         return -1;
     if ((policy->mode == MODE_READ_ONLY && !policy->strict) || builder->settings->only_named_roots)
         return 0;
@@ -156,7 +156,7 @@ static int guard_approved(struct builder *builder)
         return -1;
     EACH(path, builder->approved)
         if (git_add_guards(builder, *path) < 0 ||
-            (!repository_has(*path, PROJECT_FILE, FILE_ABSENT) && builtin_guard_project(builder, *path) < 0))
+            (repository_may_have(*path, PROJECT_FILE) && builtin_guard_project(builder, *path) < 0))
             return -1;
     return 0;
 }
@@ -229,7 +229,6 @@ static int build(struct builder *builder, const char *terminal, struct policy **
         return -1;
     if (doubt_check(doubts, builder->err) < 0)
         return -1;
-    builder->policy->plantable = builder->plantable;
     policy_seal(builder->policy);
     *out = builder->policy;
     return 0;

@@ -15,11 +15,10 @@ static bool is_exposed(const struct policy *policy, const char *path)
     struct verdict verdict = policy_decide(policy, path);
     char root[PATH_MAX];
 
-    EACH(tree, policy->plantable)
-        if (path_within(path, *tree))
-            return true;
+    if (policy_is_plantable(policy, path))
+        return true;
     for (path_copy(root, policy->workspace); !policy_is_too_wide(policy, root); path_pop(root))
-        if (path_within(path, root) && !repository_has(root, ".git", FILE_ABSENT))
+        if (path_within(path, root) && repository_may_have(root, ".git"))
             return true;
     return verdict.level == LEVEL_WRITE && !rule_is_system(verdict.rule);
 }

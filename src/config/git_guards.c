@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/doubt.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "config/builder.h"
@@ -25,10 +26,17 @@ static int visit(struct builder *builder, string_list *seen, const char *path)
     return builder_remember(builder, seen, path);
 }
 
-/* One that is not writable needs no guard, and may be on a network mount that no longer answers. */
+/* A work tree that is not writable needs no guard, and may be on a network mount that no longer answers. */
+static int pass_over_other_work_tree(const struct builder *builder, unsigned doubts)
+{
+    if (!policy_is_plantable(builder->policy, doubt_path()))
+        doubt_dismiss(doubts);
+    return 0;
+}
+
 static int guard_other_work_tree(struct builder *builder, const struct resolved *root, int depth)
 {
-    if (!builder_is_plantable(builder, root->path))
+    if (!policy_is_plantable(builder->policy, root->path))
         return 0;
     if (root->locked_length)
         return builder_guard(builder, "/", root->path);
@@ -128,8 +136,9 @@ static int guard_linked_worktree(struct builder *builder, const char *git_dir, c
 
     if (builder_guard(builder, git_dir, "gitdir") < 0 || guard_git_dir(builder, common, depth + 1) < 0)
         return -1;
+    unsigned doubts = doubt_count();
     if (!repository_read_pointer(builder->arena, git_dir, "gitdir", "", &back))
-        return 0;
+        return pass_over_other_work_tree(builder, doubts);
     if (!back.locked_length) {
         back.path = arena_strndup(builder->arena, back.path,
                                   (size_t)(path_basename(back.path) - back.path) - (path_depth(back.path) > 1));
@@ -153,8 +162,10 @@ static int guard_shared_files(struct builder *builder, const char *git_dir, int 
         config_rule.kind = RULE_GUARD;
     if (builder_protect(builder, git_dir, "config", config_rule) < 0)
         return -1;
-    if (repository_work_tree(builder->arena, git_dir, &config, &work_tree) &&
-        guard_other_work_tree(builder, &work_tree, depth) < 0)
+    unsigned doubts = doubt_count();
+    if (!repository_work_tree(builder->arena, git_dir, &config, &work_tree))
+        pass_over_other_work_tree(builder, doubts);
+    else if (guard_other_work_tree(builder, &work_tree, depth) < 0)
         return -1;
     /* Hooks run in the git directory where there is no work tree. */
     const char *is_bare = gitconfig_get(&config, "core.bare");
@@ -188,7 +199,7 @@ int git_add_guards(struct builder *builder, const char *directory)
     if (builder->settings->codex.is_helper)
         return 0;
     for (path_copy(root, directory);; path_pop(root)) {
-        if (!repository_has(root, ".git", FILE_ABSENT)) {
+        if (repository_may_have(root, ".git")) {
             if (guard_work_tree(builder, root, 0) < 0)
                 return -1;
             if (!text_equal(root, builder->policy->workspace) && builtin_guard_project(builder, root) < 0)

@@ -22,7 +22,7 @@ static int allow(struct builder *builder, const char *directory, const char *sou
 
     if (policy_is_too_wide(builder->policy, directory))
         return 0;
-    if (builder_remember(builder, &builder->plantable, directory) < 0)
+    if (builder_note_plantable(builder, directory) < 0)
         return -1;
     return rule.level == LEVEL_WRITE || builder->policy->strict ? builder_add(builder, &where, rule) : 0;
 }

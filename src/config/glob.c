@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/dir.h"
+#include "base/doubt.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/pattern.h"
@@ -202,12 +203,14 @@ static int schedule_bases(struct walk *walk, const glob_patterns *patterns)
 int glob_find(struct arena *arena, const glob_patterns *patterns, glob_matches *out)
 {
     struct walk walk = { .arena = arena, .matches = out };
+    unsigned doubts = doubt_count();
     int result = schedule_bases(&walk, patterns);
 
     while (result == 0 && walk.pending.count) {
         struct visit visit = walk.pending.items[--walk.pending.count];
         result = needs_listing(&visit) ? list_names(&walk, &visit) : look_up_names(&walk, &visit);
     }
+    doubt_dismiss(doubts); /* What could not be searched is among the matches. */
     arena_free(&walk.scratch);
     return result;
 }

@@ -318,9 +318,10 @@ static int guard_command(struct loader *loader, string_list *argv)
 /* A command that opened the new content before it is renamed would hold the configuration itself. */
 static int guard_saving(struct loader *loader)
 {
+    const char *path = loader->settings.save_path;
     char target[PATH_MAX];
 
-    if (!loader->settings.files.count || !loader->settings.save_path || !realpath(loader->settings.save_path, target))
+    if (!loader->settings.files.count || !path || doubt_note(realpath(path, target) ? 0 : -1, path) < 0)
         return 0;
     return keep(loader, &loader->settings.guarded, arena_printf(loader->arena, "%s" STORE_NEW_SUFFIX, target));
 }

@@ -101,7 +101,7 @@ const char *places_pi_agent_dir(struct arena *arena)
 
 static bool find_real(const char *path, char real[PATH_MAX])
 {
-    return doubt_note(realpath(path, real) ? 0 : -1) == 0;
+    return doubt_note(realpath(path, real) ? 0 : -1, path) == 0;
 }
 
 /* A $TMPDIR that holds the home directory is never made writable. */

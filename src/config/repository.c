@@ -20,6 +20,11 @@ bool repository_has(const char *directory, const char *name, enum file_type type
     return type_in(directory, name) == type;
 }
 
+bool repository_may_have(const char *directory, const char *name)
+{
+    return type_in(directory, name) != FILE_ABSENT || (errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG);
+}
+
 bool repository_read_pointer(struct arena *arena, const char *directory, const char *file, const char *prefix,
                              struct resolved *out)
 {

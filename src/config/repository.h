@@ -22,6 +22,8 @@ int repository_load_config(struct arena *arena, const char *directory, const cha
 bool repository_work_tree(struct arena *arena, const char *git_dir, const gitconfig *config, struct resolved *out);
 
 bool repository_has(const char *directory, const char *name, enum file_type type);
+/* True also where it cannot be looked for, as in a locked directory. */
+bool repository_may_have(const char *directory, const char *name);
 
 /* Whether the nearest repository's index may list `path` or something beneath it. In doubt it says yes. */
 bool repository_may_track(struct arena *arena, const char *path);

@@ -59,7 +59,7 @@ static int add_usual_roots_within(struct builder *builder, const struct resolved
         return 0;
     EACH(root, builder->usual->rules)
         if ((*root)->level == LEVEL_WRITE && !rule_is_system(*root) && path_within((*root)->path, where->path) &&
-            (builder_remember(builder, &builder->plantable, (*root)->path) < 0 ||
+            (builder_note_plantable(builder, (*root)->path) < 0 ||
              builder_add(builder, &(struct resolved){ (*root)->path, .type = (*root)->type },
                          rule.is_suspended ? rule : **root) < 0))
             return -1;
@@ -73,7 +73,7 @@ static int add_resolved(struct expansion *expansion, const struct resolved *wher
     if (rule.is_clipped && policy_decide(builder->usual, where->path).level != LEVEL_WRITE)
         return add_usual_roots_within(builder, where, rule);
     if ((rule.level == LEVEL_WRITE || rule.is_suspended) && !where->links.count && !rule.pattern &&
-        where->type != FILE_REGULAR && builder_remember(builder, &builder->plantable, where->path) < 0)
+        where->type != FILE_REGULAR && builder_note_plantable(builder, where->path) < 0)
         return -1;
     if (rule.level == LEVEL_HIDE && !rule.pattern && where->type != FILE_ABSENT)
         rule.tracked = has_other_spelling(where->path) || (expansion->tracking_questions++ < MAX_TRACKING_QUESTIONS &&
@@ -238,6 +238,8 @@ static int add_match(struct expansion *expansion, const struct glob_match *match
         return 0;
     if (match->unlisted && rule.level == LEVEL_READ)
         rule.kind = RULE_PIN;
+    /* A root further down would bring back matches that nobody has found. */
+    rule.is_dominant |= match->unlisted;
     if (builder_resolve(builder, "/", match->path, &where) < 0)
         return builder->err->os_error == ELOOP ? 0 : -1;
     EACH(link, owner->where.links) {
@@ -284,7 +286,7 @@ int rules_add(struct builder *builder, linked_rules *waiting)
             return -1;
     EACH(linked, *waiting)
         if ((linked->rule.level == LEVEL_WRITE || linked->rule.is_suspended) &&
-            builder_remember(builder, &builder->plantable, linked->where.path) < 0)
+            builder_note_plantable(builder, linked->where.path) < 0)
             return -1;
     return add_yielding(&expansion);
 }

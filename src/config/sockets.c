@@ -44,7 +44,7 @@ static int allow_agent(struct builder *builder)
 
     if (!agent || *agent != '/' || builder_try_resolve(builder, "/", agent, &where) < 0 || where.type != FILE_SPECIAL ||
         builder_planted_link(builder, &where) ||
-        (builder_is_plantable(builder, where.path) && !is_as_its_server_made_it(where.path)))
+        (policy_is_plantable(builder->policy, where.path) && !is_as_its_server_made_it(where.path)))
         return 0;
     return allow(builder, &where);
 }

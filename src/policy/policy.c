@@ -432,6 +432,14 @@ bool policy_is_too_wide(const struct policy *policy, const char *path)
     return strcmp(path, "/") == 0 || path_is_drive(path);
 }
 
+bool policy_is_plantable(const struct policy *policy, const char *path)
+{
+    EACH(tree, policy->plantable)
+        if (path_within(path, *tree))
+            return true;
+    return false;
+}
+
 bool policy_exempts(const struct policy *policy, const struct rule *rule, const char *path)
 {
     if (!rule->yields)

@@ -142,6 +142,7 @@ const struct node *policy_child(const struct policy *policy, const struct node *
 
 /* Whether this is "/", a home directory or an ancestor of one. */
 bool policy_is_too_wide(const struct policy *policy, const char *path);
+bool policy_is_plantable(const struct policy *policy, const char *path);
 bool policy_exempts(const struct policy *policy, const struct rule *rule, const char *path);
 /* Whether packages can be fetched, as far as the policy can tell. */
 bool policy_is_online(const struct policy *policy);

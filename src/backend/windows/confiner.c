@@ -66,21 +66,13 @@ static int open_probe_site(const struct policy *policy, struct cordon_error *err
     return marks_apply(policy->arena, &(struct windows_plan){ .marks = { &mark, 1, 1 } }, false, err);
 }
 
-static bool is_plantable(const struct policy *policy, const char *path)
-{
-    EACH(tree, policy->plantable)
-        if (path_within(path, *tree))
-            return true;
-    return false;
-}
-
 /* An earlier command could have made it, even out of a root. The policy has judged the links in this run's trees. */
 static int check_link(const struct policy *policy, const char *link, struct cordon_error *err)
 {
     char tree[PATH_MAX];
     struct record record;
 
-    if (is_plantable(policy, link) || file_type_at(AT_FDCWD, link) != FILE_SYMLINK || path_copy(tree, link) < 0)
+    if (policy_is_plantable(policy, link) || file_type_at(AT_FDCWD, link) != FILE_SYMLINK || path_copy(tree, link) < 0)
         return 0;
     for (; tree[1]; path_pop(tree)) {
         struct mark mark = mark_make(MARK_OPEN, tree, NULL);

@@ -23,7 +23,7 @@ int dir_open(struct dir *dir, int parent_fd, const char *path)
     dir->offset = dir->filled = 0;
     dir->fd = openat(parent_fd, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     dir->error = dir->fd < 0 ? errno : 0;
-    return doubt_note(dir->fd) < 0 ? -1 : 0;
+    return doubt_note(dir->fd, path) < 0 ? -1 : 0;
 }
 
 void dir_close(struct dir *dir)
@@ -35,7 +35,7 @@ bool dir_next(struct dir *dir)
 {
     while (!dir->error) {
         if (dir->offset == dir->filled) {
-            long length = doubt_note(syscall(SYS_getdents64, dir->fd, dir->buffer, sizeof dir->buffer));
+            long length = doubt_note(syscall(SYS_getdents64, dir->fd, dir->buffer, sizeof dir->buffer), NULL);
             if (length <= 0) {
                 dir->error = length < 0 ? errno : 0;
                 return false;
@@ -48,7 +48,8 @@ bool dir_next(struct dir *dir)
         if (strcmp(entry->name, ".") == 0 || strcmp(entry->name, "..") == 0)
             continue;
         dir->name = entry->name;
-        dir->type = entry->type == DT_UNKNOWN ? file_type_at(dir->fd, entry->name) : file_type_of(DTTOIF(entry->type));
+        dir->type =
+            entry->type == DT_UNKNOWN ? file_type_at(dir->fd, entry->name) : file_type_of(DTTOIF((mode_t)entry->type));
         return true;
     }
     return false;

@@ -15,7 +15,7 @@ int dir_open(struct dir *dir, int parent_fd, const char *path)
     dir->error = dir->stream ? 0 : errno;
     if (!dir->stream)
         fd_close(&dir->fd);
-    return (int)doubt_note(dir->stream ? 0 : -1);
+    return (int)doubt_note(dir->stream ? 0 : -1, path);
 }
 
 void dir_close(struct dir *dir)
@@ -48,7 +48,7 @@ bool dir_next(struct dir *dir)
         const struct dirent *entry = readdir(dir->stream);
         dir->error = entry ? 0 : errno;
         errno = dir->error ? dir->error : saved;
-        doubt_note(dir->error ? -1 : 0);
+        doubt_note(dir->error ? -1 : 0, NULL);
         if (!entry)
             return false;
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)

@@ -114,7 +114,7 @@ static int allow_named(struct allowance *allowance, const struct rule_setting *s
         return -1;
     /* An earlier run may have had any tree but /dev writable. */
     EACH(link, where.links)
-        if (!is_place_for_devices(link->path) || builder_is_plantable(builder, link->path))
+        if (!is_place_for_devices(link->path) || policy_is_plantable(builder->policy, link->path))
             return builder_refuse_link(builder, link, &where, allowance->source);
     if (allow_resolved(allowance, &where) < 0)
         return -1;

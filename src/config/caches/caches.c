@@ -71,8 +71,7 @@ int caches_note_plantable(struct builder *builder)
     struct resolved where;
 
     for (size_t i = 0; builder->settings->caches == CACHES_SHARED && i < COUNT_OF(shared_paths); i++)
-        if (find_shared(builder, &shared_paths[i], &where) &&
-            builder_remember(builder, &builder->plantable, where.path) < 0)
+        if (find_shared(builder, &shared_paths[i], &where) && builder_note_plantable(builder, where.path) < 0)
             return -1;
     return 0;
 }
@@ -146,7 +145,7 @@ static int add_directory(struct builder *builder, const char *path, enum level l
 {
     struct rule rule = { .level = level, .source = "caches" };
 
-    if (builder_remember(builder, &builder->plantable, path) < 0)
+    if (builder_note_plantable(builder, path) < 0)
         return -1;
     return builder_add(builder, &(struct resolved){ .path = path, .type = FILE_DIRECTORY }, rule);
 }

@@ -79,8 +79,8 @@ static bool may_copy(const struct builder *builder, const struct resolved *where
     struct stat status;
 
     return where->type == FILE_REGULAR && !builder_planted_link(builder, where) &&
-           !builder_is_plantable(builder, where->path) && stat(where->path, &status) == 0 && status.st_uid == 0 &&
-           geteuid() != 0 && (status.st_mode & (S_IROTH | S_IWGRP | S_IWOTH)) == S_IROTH;
+           !policy_is_plantable(builder->policy, where->path) && stat(where->path, &status) == 0 &&
+           status.st_uid == 0 && geteuid() != 0 && (status.st_mode & (S_IROTH | S_IWGRP | S_IWOTH)) == S_IROTH;
 }
 
 static const char *copy(struct walk *walk, const char *path, bool is_wanted);
@@ -138,7 +138,7 @@ static int show(struct walk *walk, const char *path)
 
     /* A command could have written what is plantable, and named any file in it. */
     if (builder_try_resolve(builder, "/", path, &where) < 0 || where.type != FILE_REGULAR ||
-        builder_planted_link(builder, &where) || builder_is_plantable(builder, where.path) ||
+        builder_planted_link(builder, &where) || policy_is_plantable(builder->policy, where.path) ||
         policy_users_denial(builder->policy, where.path) || !load(walk, where.path, &content) ||
         strstr(content, "PRIVATE KEY"))
         return 0;

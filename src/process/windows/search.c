@@ -142,9 +142,8 @@ const char *search_system(struct arena *arena, const char *name)
 
 static bool could_be_planted(const struct policy *policy, const char *path)
 {
-    EACH(tree, policy->plantable)
-        if (path_within(path, *tree))
-            return true;
+    if (policy_is_plantable(policy, path))
+        return true;
     if (policy->mode != MODE_FULL_ACCESS)
         return policy_decide(policy, path).level == LEVEL_WRITE;
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/doubt.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "system/system.h"
@@ -31,16 +32,20 @@ int system_descriptor_path(int fd, char path[PATH_MAX])
 /* Reads the file itself: getpwuid() would load libraries on every start. */
 int system_account_home(char path[PATH_MAX])
 {
+    static const char accounts[] = "/etc/passwd";
     char buffer[4096];
     struct passwd entry;
     struct passwd *found = NULL;
     uid_t self = geteuid();
-    FILE *file = fopen("/etc/passwd", "rce");
+    FILE *file = fopen(accounts, "rce");
 
     if (!file)
-        return -1;
-    while (fgetpwent_r(file, &entry, buffer, sizeof buffer, &found) == 0 && found->pw_uid != self) {
+        return (int)doubt_note(-1, accounts);
+    while ((errno = fgetpwent_r(file, &entry, buffer, sizeof buffer, &found)) == 0 && found->pw_uid != self) {
     }
+    if (!found && ferror(file) && errno == ENOENT)
+        errno = EIO;
+    doubt_note(found ? 0 : -1, accounts);
     fclose(file);
     errno = ENOENT;
     return found ? path_copy(path, found->pw_dir) : -1;

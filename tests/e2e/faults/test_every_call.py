@@ -3,7 +3,6 @@ One system call after another fails, or its caller is killed there. The command 
 report says. This takes a sample of the calls, unless FAULTS_EVERY_CALL is set.
 """
 import errno
-import itertools
 import json
 import os
 import platform
@@ -73,16 +72,3 @@ def test_each_call_of_a_run_fails(world, asked, error):
 @pytest.mark.parametrize("error", [errno.ENOMEM, KILL], ids=["ENOMEM", "killed"])
 def test_each_call_of_a_strict_run(trial, error):
     sweep(trial, ways.strict, error)
-
-
-@pytest.mark.one_user
-def test_git_is_guarded_whichever_look_at_it_fails(world):
-    """A failed stat() must not pass for an absent file."""
-    trial = ways.Trial(world)
-    strace = [hosts.need_program("strace"), "-o", os.devnull, "-P", world.ws / ".git", "-e"]
-    for turn in itertools.count(1):
-        has_run, outcome = trial.take(ways.run, f"look {turn}", under=[*strace, f"inject=%%stat:error=EIO:when={turn}"])
-        if has_run:
-            break
-        assert os.strerror(errno.EIO) in outcome.text
-    assert turn > 2

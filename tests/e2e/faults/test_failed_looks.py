@@ -1,0 +1,50 @@
+"""A file that cannot be looked at does not pass for an absent one."""
+import errno
+import itertools
+import os
+
+import pytest
+
+from support import hosts
+
+from . import ways
+
+pytestmark = pytest.mark.one_user
+
+
+def failing(path, calls, error, turn="1+"):
+    return [hosts.need_program("strace"), "-o", os.devnull, "-P", path, "-e", f"inject={calls}:error={error}:when={turn}"]
+
+
+@pytest.mark.parametrize("error", ["EIO", "ESTALE", "ENOTCONN", "EINTR"])
+def test_git_is_guarded_whichever_look_at_it_fails(world, error):
+    trial = ways.Trial(world)
+    for turn in itertools.count(1):
+        has_run, outcome = trial.take(ways.run, f"look {turn}", under=failing(world.ws / ".git", "%%stat", error, turn))
+        if has_run:
+            break
+        assert os.strerror(getattr(errno, error)) in outcome.text and ".git" in outcome.text
+    assert turn > 2
+
+
+@pytest.mark.parametrize("call, error", [("openat", "ENFILE"), ("openat", "EIO"), ("read", "EIO")])
+def test_the_accounts_home_is_not_forgotten(world, call, error):
+    world.run("true").ok()
+    result = world.run("true", under=failing("/etc/passwd", call, error))
+    assert result.code == 125 and os.strerror(getattr(errno, error)) in result.err
+
+
+def test_a_work_tree_on_a_dead_mount_stops_only_a_run_that_could_write_it(world):
+    world.repository()
+    linked = world.outside / "linked"
+    world.host(["git", "worktree", "add", "-q", linked])
+    dead = failing(linked, "%%stat", "ENOTCONN")
+    world.run("true", under=dead).ok()
+    assert str(linked) in world.refuses_to_start("bad-path", "--write", world.outside, under=dead)
+
+
+def test_a_directory_that_a_pattern_cannot_search_is_hidden_whole(world):
+    world.write("mount/.env", "private words")
+    assert world.host("cat mount/.env") == "private words"
+    result = world.run("cat mount/.env", "--hide", "**/.env", under=failing(world.ws / "mount", "getdents64", "ENOTCONN"))
+    assert result.all("start") and result.code == 1 and not result.out
