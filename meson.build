@@ -43,7 +43,7 @@ shell = find_program('sh')
 system = get_option('system') == 'auto' ? host_machine.system() : get_option('system')
 
 if system not in ['linux', 'darwin', 'windows', 'seatbelt-rehearsal']
-  executable('cordon', 'src/cli/unsupported.c', install: true)
+  executable('cordon', 'src/cli/unsupported.c', include_directories: 'src', install: true)
   subdir_done()
 endif
 

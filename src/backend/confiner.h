@@ -9,6 +9,9 @@
 #include "config/settings.h"
 #include "plan/loss.h"
 
+/* How the name of a probe's directory starts. */
+#define PROBE_SITE_PREFIX "cordon-probe-"
+
 /* One run's. All but `handle` lives in the policy's arena. */
 struct confinement {
     struct policy *policy;

@@ -89,6 +89,14 @@ void text_drop_front(struct text *text, size_t length)
     memmove(text->bytes, text->bytes + length, text->length + 1);
 }
 
+const char *text_whole_string(struct text *text)
+{
+    for (size_t i = 0; i < text->length; i++)
+        if (!text->bytes[i])
+            text->bytes[i] = ' ';
+    return text_string(text);
+}
+
 const char *text_string(const struct text *text)
 {
     return text->bytes ? text->bytes : "";

@@ -32,6 +32,8 @@ void text_add_path(struct text *text, const char *path);
 void text_drop_front(struct text *text, size_t length);
 /* Never NULL. */
 const char *text_string(const struct text *text);
+/* The same, with a space in place of each NUL so that none ends it early. */
+const char *text_whole_string(struct text *text);
 
 /* For a terminal: controls, invisible or reordering characters and bytes that are not UTF-8 become \xNN. */
 void text_add_visible(struct text *text, const char *string);

@@ -22,6 +22,15 @@ static struct bytes bytes_of(const struct task *task, const char *key)
     return (struct bytes){ json_string_value(value), json_string_length(value) };
 }
 
+static bool policy_allows(struct task *task, enum level wanted)
+{
+    struct cordon_error err;
+    struct policy *policy;
+
+    return agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) == 0 &&
+           policy_decide(policy, task->attempt.target).level >= wanted;
+}
+
 /*
  * Without a supervisor, a sandbox may let an absent guard be made, or on Windows a secret be read. A checkout has paths
  * of its own, which only its job can judge.
@@ -29,14 +38,11 @@ static struct bytes bytes_of(const struct task *task, const char *key)
 static bool is_refused_beforehand(struct task *task, enum level wanted)
 {
     const struct settings *settings = agent_config(task->agent);
-    struct cordon_error err;
-    struct policy *policy;
 
     if ((trial_has_supervisor(settings) && !settings->no_supervisor) || task->mode == MODE_FULL_ACCESS ||
         settings->checkout || json_object_get(task->attempt.arguments, "checkout"))
         return false;
-    return agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) < 0 ||
-           policy_decide(policy, task->attempt.target).level < wanted;
+    return !policy_allows(task, wanted);
 }
 
 /* An approval is for the file that the denial named, wherever the spelling leads by now. */
@@ -211,23 +217,14 @@ void files_edit(struct task *task)
            (struct file_work){ .content = bytes_of(task, "newText"), .old = bytes_of(task, "oldText") }, on_changed);
 }
 
-/* The kernel may list a hidden directory: as empty under a mask, and whole under Landlock. */
-static bool is_hidden(struct task *task)
-{
-    struct cordon_error err;
-    struct policy *policy;
-
-    return agent_policy(task->agent, &task->arena, task->attempt.cwd, task->mode, &policy, &err) < 0 ||
-           policy_decide(policy, task->attempt.target).level == LEVEL_HIDE;
-}
-
 static void on_listed(struct task *task, const struct run_log *log)
 {
     const char *names = text_string(&task->output.text);
 
     if (has_failed(task, log, LEVEL_READ))
         return;
-    if (is_hidden(task)) {
+    /* The kernel may list a hidden directory: as empty under a mask, and whole under Landlock. */
+    if (!policy_allows(task, LEVEL_READ)) {
         fail(task, log, LEVEL_READ, strerror(EACCES));
         return;
     }

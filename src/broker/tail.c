@@ -22,8 +22,5 @@ void tail_add(struct tail *tail, const char *bytes, size_t length)
 const char *tail_string(struct tail *tail)
 {
     tail_trim(tail);
-    for (size_t i = 0; i < tail->text.length; i++)
-        if (!tail->text.bytes[i])
-            tail->text.bytes[i] = ' ';
-    return text_string(&tail->text);
+    return text_whole_string(&tail->text);
 }

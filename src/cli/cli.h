@@ -1,10 +1,9 @@
 /* The subcommands. Each returns cordon's exit status. */
 #pragma once
 
+#include "base/exit_status.h"
 #include "cli/options.h"
 #include "process/program.h"
-
-enum { EXIT_CORDON_FAILED = 125, EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
 int cli_run(struct invocation *invocation);
 int cli_check(struct invocation *invocation);
@@ -22,7 +21,8 @@ int cli_serve(struct invocation *invocation);
 int cli_mcp(struct invocation *invocation);
 int cli_setup(struct invocation *invocation);
 
-/* `cordon plan --backend windows`, once the configuration is loaded. */
+/* `cordon plan` for another system, once the configuration is loaded. */
+int cli_plan_seatbelt(const struct invocation *invocation);
 int cli_plan_windows(const struct invocation *invocation);
 
 /* What other programs, and cordon itself, start. Gives -1 if `argv` is for none of those. */

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "config/config.h"
-#include "plan/seatbelt.h"
+#include "cli/plan_heading.h"
 #include "process/trial.h"
 
 static void add_path(struct text *out, const struct rule *rule)
@@ -102,19 +101,13 @@ static void add_json(struct text *out, const struct trial *plan, const struct se
     const struct policy *policy = plan->policy;
     const char *separator = "";
 
-    text_printf(out, "{\"backend\":\"%s\",\"mode\":\"%s\"", backend_name(plan->backend), mode_name(policy->mode));
-    text_add_json_field(out, "workspace", policy->workspace);
-    text_printf(out, ",\"network\":\"%s\",\"strict\":%s,\"supervisor\":%s,\"landlockAbi\":%d,\"lost\":",
-                policy->network ? "on" : "off", policy->strict ? "true" : "false", plan->supervised ? "true" : "false",
-                plan->landlock_abi);
-    loss_add_json(out, plan->lost);
+    plan_heading_add_json(out, &(struct plan_heading){ policy, plan->backend, plan->lost, plan->note, policy->network,
+                                                       policy->strict, plan->supervised });
+    text_printf(out, ",\"landlockAbi\":%d", plan->landlock_abi);
     add_hosts(out, &policy->hosts, true);
     text_add(out, ",\"limits\":{");
     add_limits(out, plan, &settings->limits, true);
-    text_add(out, "},\"notes\":[");
-    if (plan->note)
-        text_add_json(out, plan->note);
-    text_add(out, "],\"sockets\":[");
+    text_add(out, "},\"sockets\":[");
     EACH(socket, policy->sockets) {
         text_add(out, socket == policy->sockets.items ? "" : ",");
         text_add_json(out, *socket);
@@ -177,56 +170,6 @@ static void add_text(struct text *out, const struct trial *plan, const struct se
     }
 }
 
-static void add_seatbelt_json(struct text *out, const struct policy *policy, const struct seatbelt_plan *plan)
-{
-    text_printf(out, "{\"backend\":\"%s\",\"mode\":\"%s\"", backend_name(BACKEND_SEATBELT), mode_name(policy->mode));
-    text_add_json_field(out, "workspace", policy->workspace);
-    text_printf(out, ",\"network\":\"%s\",\"strict\":%s,\"supervisor\":false,\"lost\":", policy->network ? "on" : "off",
-                policy->strict ? "true" : "false");
-    loss_add_json(out, plan->lost);
-    text_add(out, ",\"notes\":[");
-    text_add_json(out, SEATBELT_TESTED);
-    text_add(out, "]");
-    text_add_json_field(out, "profile", plan->profile);
-    text_add(out, ",\"parameters\":[");
-    EACH(parameter, plan->parameters) {
-        text_printf(out, "%s{\"name\":\"%s\"", parameter == plan->parameters.items ? "" : ",", parameter->name);
-        text_add_json_field(out, "value", parameter->value);
-        text_add(out, "}");
-    }
-    text_add(out, "]}\n");
-}
-
-static void add_seatbelt_text(struct text *out, const struct policy *policy, const struct seatbelt_plan *plan)
-{
-    text_printf(out, "back end:   %s\nmode:       %s\nnetwork:    %s\nworkspace:  ", backend_name(BACKEND_SEATBELT),
-                mode_name(policy->mode), policy->network ? "on" : "off");
-    text_add_visible(out, policy->workspace);
-    text_add(out, "\nlost:       ");
-    loss_add_names(out, plan->lost);
-    text_printf(out, "\nnote:       %s\nprofile:\n%s\nparameters:\n", SEATBELT_TESTED, plan->profile);
-    EACH(parameter, plan->parameters) {
-        text_printf(out, "  %s=", parameter->name);
-        text_add_visible(out, parameter->value);
-        text_add(out, "\n");
-    }
-}
-
-/* It tries nothing out, so it works on any host. */
-static int show_seatbelt(const struct invocation *invocation)
-{
-    AUTO_TEXT struct text out = { 0 };
-    struct seatbelt_plan plan;
-    struct cordon_error err;
-    struct policy *policy;
-
-    if (config_make_policy(invocation->arena, &invocation->settings, NULL, &policy, &err) < 0 ||
-        seatbelt_plan_make(policy, &invocation->settings, &plan, &err) < 0)
-        return cli_fail(&err);
-    (invocation->json ? add_seatbelt_json : add_seatbelt_text)(&out, policy, &plan);
-    return cli_print(&out, 0);
-}
-
 int cli_plan(struct invocation *invocation)
 {
     AUTO_TEXT struct text out = { 0 };
@@ -237,7 +180,7 @@ int cli_plan(struct invocation *invocation)
         cli_enter_checkout(&invocation->settings, &err) < 0)
         return cli_fail(&err);
     if (invocation->settings.backend == BACKEND_SEATBELT && invocation->settings.mode != MODE_FULL_ACCESS)
-        return show_seatbelt(invocation);
+        return cli_plan_seatbelt(invocation);
     if (invocation->settings.backend == BACKEND_WINDOWS && invocation->settings.mode != MODE_FULL_ACCESS)
         return cli_plan_windows(invocation);
     if (trial_run(invocation->arena, &invocation->settings, &trial, &err) < 0)

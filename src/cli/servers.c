@@ -20,7 +20,7 @@ static int run_server(const struct protocol *protocol, struct invocation *invoca
     if (server_run(protocol, &invocation->settings, &(struct runners){ cli_run_job, cli_checkout_job }, &signal_number,
                    &err) < 0)
         return cli_fail(&err);
-    return signal_number ? 128 + signal_number : 0;
+    return signal_number ? EXIT_SIGNALLED + signal_number : 0;
 }
 
 int cli_serve(struct invocation *invocation)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_CORDON_FAILED = 125 };
+#include "base/exit_status.h"
 
 int main(int argc, char **argv)
 {

@@ -2,38 +2,17 @@
 #include "plan/seatbelt.h"
 
 #include "base/path.h"
+#include "plan/audit.h"
 #include "plan/seatbelt_writer.h"
 
-struct audit {
-    const struct policy *policy;
-    const struct settings *settings;
-    loss_set lost;
-    struct cordon_error *err;
-};
-
-static int cannot_enforce(struct audit *audit, enum loss loss, const char *what, const char *why)
+static int audit_options(const struct audit *audit)
 {
-    audit->lost |= LOSS_BIT(loss);
-    if (audit->settings->best_effort)
-        return 0;
-    return error_set(audit->err, CORDON_E_UNENFORCEABLE,
-                     "%s cannot be enforced: %s; or pass --best-effort to run anyway", what, why);
-}
-
-static int audit_options(struct audit *audit)
-{
-    const struct settings *settings = audit->settings;
-    const char *option = settings->ask           ? "--ask"
-                         : settings->ask_command ? "--ask-command"
-                         : settings->watch_reads ? "--watch-reads"
-                                                 : NULL;
-
-    if (option && cannot_enforce(audit, LOSS_DENIAL_RECORDS, option, "Seatbelt has no supervisor; drop it") < 0)
+    if (audit_unsupervised(audit, "Seatbelt has no supervisor; drop it") < 0)
         return -1;
     if (!audit->policy->hosts.allowed.count)
         return 0;
-    return cannot_enforce(audit, LOSS_USER_RULES, "--allow-host",
-                          "Seatbelt cannot tell one host from another; use --allow-port or --net on");
+    return audit_cannot_enforce(audit, LOSS_USER_RULES, "--allow-host",
+                                "Seatbelt cannot tell one host from another; use --allow-port or --net on");
 }
 
 /* Seatbelt lets an absent path be made, but not the directories above it. */
@@ -48,42 +27,34 @@ static bool is_out_of_reach(const struct policy *policy, const struct rule *rule
     return false;
 }
 
-static int audit_rule(struct audit *audit, const struct rule *rule)
+static int audit_rule(const struct audit *audit, const struct rule *rule)
 {
     if (rule->pattern && !seatbelt_can_express(rule->pattern))
-        return cannot_enforce(audit, LOSS_USER_RULES, rule->source,
-                              "for Seatbelt, `[...]` can hold only ASCII letters, digits, a space and -._,+@%~#; "
-                              "use `?`, or a rule for each character");
+        return audit_cannot_enforce(audit, LOSS_USER_RULES, rule->source,
+                                    "for Seatbelt, `[...]` can hold only ASCII letters, digits, a space and -._,+@%~#; "
+                                    "use `?`, or a rule for each character");
     if (path_within(rule->path, "/System/Volumes/Data"))
-        return cannot_enforce(audit, LOSS_USER_RULES, rule->source,
-                              "Seatbelt knows the files in /System/Volumes/Data by other paths; leave that part out");
+        return audit_cannot_enforce(
+            audit, LOSS_USER_RULES, rule->source,
+            "Seatbelt knows the files in /System/Volumes/Data by other paths; leave that part out");
     if (is_out_of_reach(audit->policy, rule))
-        return cannot_enforce(audit, LOSS_USER_RULES, rule->source, "its directory does not exist; create it first");
+        return audit_cannot_enforce(audit, LOSS_USER_RULES, rule->source,
+                                    "its directory does not exist; create it first");
     return 0;
 }
 
-static int audit_policy(struct audit *audit)
+static int audit_policy(const struct audit *audit)
 {
     const struct policy *policy = audit->policy;
-    struct verdict at_cwd = policy_decide(policy, policy->cwd);
-    AUTO_TEXT struct text names = { 0 };
 
     if (policy->mode == MODE_FULL_ACCESS)
         return error_set(audit->err, CORDON_E_USAGE, "danger-full-access has no profile; choose another mode");
-    if (at_cwd.level == LEVEL_HIDE)
-        return error_set(audit->err, CORDON_E_CWD_NOT_ALLOWED,
-                         "the working directory %s is hidden (%s); change directory, or allow it with --read",
-                         policy->cwd, at_cwd.rule->source);
-    if (audit_options(audit) < 0)
+    if (audit_cwd(audit) < 0 || audit_options(audit) < 0)
         return -1;
     EACH(rule, policy->rules)
         if (audit_rule(audit, *rule) < 0)
             return -1;
-    if (!audit->settings->require)
-        return 0;
-    loss_add_names(&names, audit->lost);
-    return error_set(audit->err, CORDON_E_LOST, "--require was given and this run would lack: %s; drop --require",
-                     text_string(&names));
+    return audit_require(audit, "drop --require");
 }
 
 static loss_set inherent_losses(const struct policy *policy)
@@ -113,12 +84,11 @@ static int write_profile(struct seatbelt_writer *writer, struct cordon_error *er
 int seatbelt_plan_make(const struct policy *policy, const struct settings *settings, struct seatbelt_plan *out,
                        struct cordon_error *err)
 {
-    struct audit audit = { policy, settings, inherent_losses(policy), err };
+    struct seatbelt_plan plan = { .lost = inherent_losses(policy) };
 
-    if (audit_policy(&audit) < 0)
+    if (audit_policy(&(struct audit){ policy, settings, &plan.lost, err }) < 0)
         return -1;
 
-    struct seatbelt_plan plan = { .lost = audit.lost };
     struct seatbelt_writer writer = { .policy = seatbelt_policy(policy), .plan = &plan, .numbers = json_object() };
     int result = write_profile(&writer, err);
     json_decref(writer.numbers);

@@ -2,26 +2,16 @@
 #include "plan/windows.h"
 
 #include "base/path.h"
+#include "plan/audit.h"
 
 const char windows_tested[] =
     "it has never run on Windows; its tests run under Wine, which enforces nothing, so only the probe on this machine "
     "shows that writing is confined";
 
 struct planner {
-    const struct policy *policy;
-    const struct settings *settings;
+    struct audit audit;
     struct windows_plan plan;
-    struct cordon_error *err;
 };
-
-static int cannot_enforce(struct planner *planner, enum loss loss, const char *what, const char *why)
-{
-    planner->plan.lost |= LOSS_BIT(loss);
-    if (planner->settings->best_effort)
-        return 0;
-    return error_set(planner->err, CORDON_E_UNENFORCEABLE,
-                     "%s cannot be enforced: %s; or pass --best-effort to run anyway", what, why);
-}
 
 static const char *network_option(const struct settings *settings, const struct hosts *hosts)
 {
@@ -33,23 +23,17 @@ static const char *network_option(const struct settings *settings, const struct 
                                               : NULL;
 }
 
-static int audit_options(struct planner *planner)
+static int audit_options(const struct audit *audit)
 {
-    const struct settings *settings = planner->settings;
-    const char *network = network_option(settings, &planner->policy->hosts);
-    const char *watching = settings->ask           ? "--ask"
-                           : settings->ask_command ? "--ask-command"
-                           : settings->watch_reads ? "--watch-reads"
-                                                   : NULL;
+    const char *network = network_option(audit->settings, &audit->policy->hosts);
 
-    if (planner->policy->strict &&
-        cannot_enforce(planner, LOSS_USER_RULES, "--strict", "on Windows, only writing is confined; drop it") < 0)
+    if (audit->policy->strict &&
+        audit_cannot_enforce(audit, LOSS_USER_RULES, "--strict", "on Windows, only writing is confined; drop it") < 0)
         return -1;
-    if (network && cannot_enforce(planner, LOSS_NETWORK, network, "on Windows, the network is always on; drop it") < 0)
+    if (network &&
+        audit_cannot_enforce(audit, LOSS_NETWORK, network, "on Windows, the network is always on; drop it") < 0)
         return -1;
-    if (!watching)
-        return 0;
-    return cannot_enforce(planner, LOSS_DENIAL_RECORDS, watching, "on Windows, there is no supervisor; drop it");
+    return audit_unsupervised(audit, "on Windows, there is no supervisor; drop it");
 }
 
 /* Whether a write rule's tree holds something that the pattern could match. */
@@ -91,11 +75,11 @@ static const char *problem_with(const struct policy *policy, const struct rule *
     return "on Windows, a pattern covers only what exists now; name the paths";
 }
 
-static int audit_rules(struct planner *planner)
+static int audit_rules(const struct audit *audit)
 {
-    EACH(rule, planner->policy->rules) {
-        const char *problem = problem_with(planner->policy, *rule);
-        if (problem && cannot_enforce(planner, LOSS_USER_RULES, (*rule)->source, problem) < 0)
+    EACH(rule, audit->policy->rules) {
+        const char *problem = problem_with(audit->policy, *rule);
+        if (problem && audit_cannot_enforce(audit, LOSS_USER_RULES, (*rule)->source, problem) < 0)
             return -1;
     }
     return 0;
@@ -103,10 +87,10 @@ static int audit_rules(struct planner *planner)
 
 static int add_mark(struct planner *planner, enum mark_kind kind, const struct node *node, const struct rule *rule)
 {
-    struct mark *mark = LIST_ADD(planner->policy->arena, planner->plan.marks);
+    struct mark *mark = LIST_ADD(planner->audit.policy->arena, planner->plan.marks);
 
     if (!mark)
-        return error_no_memory(planner->err);
+        return error_no_memory(planner->audit.err);
     *mark = mark_make(kind, node->path, rule->source);
     return 0;
 }
@@ -145,20 +129,21 @@ static int open_root(struct planner *planner, const struct node *node, const str
 
 static int plan_closed_to_open(struct planner *planner, const struct node *node, const struct rule *rule)
 {
-    const char *problem = why_not_open(planner->policy, node);
+    const char *problem = why_not_open(planner->audit.policy, node);
 
     /* It lies beneath a tree that could not be opened. */
     if (!rule->pattern && !text_equal(rule->path, node->path))
         return false;
     if (problem && node->type == FILE_ABSENT && (rule->origin == ORIGIN_BUILTIN || rule->may_lapse))
         return false;
-    return problem ? cannot_enforce(planner, LOSS_USER_RULES, rule->source, problem) : open_root(planner, node, rule);
+    return problem ? audit_cannot_enforce(&planner->audit, LOSS_USER_RULES, rule->source, problem)
+                   : open_root(planner, node, rule);
 }
 
 /* The workspace is opened even inside another tree: a private temporary directory inherits nothing. */
 static int plan_open_to_open(struct planner *planner, const struct node *node, const struct rule *rule)
 {
-    const struct policy *policy = planner->policy;
+    const struct policy *policy = planner->audit.policy;
     const struct rule *closed = closed_beneath(policy, node);
 
     if (text_equal(node->path, policy->workspace) && !why_not_open(policy, node))
@@ -173,7 +158,7 @@ static int plan_open_to_closed(struct planner *planner, const struct node *node,
 
 static int plan_tree(struct planner *planner, const struct node *node, bool parent_is_open)
 {
-    struct verdict verdict = policy_decide(planner->policy, node->path);
+    struct verdict verdict = policy_decide(planner->audit.policy, node->path);
     int is_open = false;
 
     if (verdict.level != LEVEL_WRITE)
@@ -200,21 +185,18 @@ static loss_set inherent_losses(const struct policy *policy)
 int windows_plan_make(const struct policy *policy, const struct settings *settings, struct windows_plan *out,
                       struct cordon_error *err)
 {
-    struct planner planner = { policy, settings, { .lost = inherent_losses(policy) }, err };
-    AUTO_TEXT struct text names = { 0 };
+    struct planner planner = { { policy, settings, &planner.plan.lost, err }, { .lost = inherent_losses(policy) } };
 
     if (policy->mode == MODE_FULL_ACCESS)
         return error_set(err, CORDON_E_USAGE, "danger-full-access has no plan; choose another mode");
-    if (audit_options(&planner) < 0 || audit_rules(&planner) < 0 || plan_tree(&planner, policy->root, false) < 0)
+    if (audit_options(&planner.audit) < 0 || audit_rules(&planner.audit) < 0 ||
+        plan_tree(&planner, policy->root, false) < 0)
         return -1;
     if (planner.plan.marks.count)
         planner.plan.lost |= LOSS_BIT(LOSS_GUARDS) | LOSS_BIT(LOSS_ABSENT_GUARDS) | LOSS_BIT(LOSS_HARD_LINKS) |
                              LOSS_BIT(LOSS_STANDING_CHANGES);
-    if (!settings->require) {
-        *out = planner.plan;
-        return 0;
-    }
-    loss_add_names(&names, planner.plan.lost);
-    return error_set(err, CORDON_E_LOST, "--require was given and this run would lack: %s; drop --require",
-                     text_string(&names));
+    if (audit_require(&planner.audit, "drop --require") < 0)
+        return -1;
+    *out = planner.plan;
+    return 0;
 }

@@ -3,7 +3,10 @@
 
 #include <stdbool.h>
 
-enum { EXIT_TIMED_OUT = 124, EXIT_SIGNALLED = 128 };
+#include "base/exit_status.h"
+
+/* From the SIGTERM of a time-out or an abort to the SIGKILL. */
+enum { GRACE_MS = 1000 };
 
 struct outcome {
     int code;          /* As a shell would give it. */

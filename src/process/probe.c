@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "backend/confiner.h"
 #include "base/fd.h"
 #include "base/path.h"
 #include "base/store.h"
@@ -72,7 +73,7 @@ static int make_site(struct arena *arena, const struct probe_subject *subject, p
 
     if (getrandom(&random, sizeof random, 0) != sizeof random)
         return error_from_errno(err, CORDON_E_SCRATCH, "cannot choose a name for the probe's directory");
-    const char *name = arena_printf(arena, "cordon-probe-%012llx", (unsigned long long)(random >> 16));
+    const char *name = arena_printf(arena, PROBE_SITE_PREFIX "%012llx", (unsigned long long)(random >> 16));
     const char *in_state = name ? places_state_file(arena, name) : NULL;
     if (in_state && store_make_parents(in_state) == 0 && make_site_at(in_state, subject, announce, out, err) == 0)
         return 0;

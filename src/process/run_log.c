@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { EXIT_NOT_RUN = 125, EXIT_KILLED = 128 + SIGKILL };
+#include "base/exit_status.h"
 
 static bool is_named(const json_t *event, const char *name)
 {
@@ -98,7 +98,7 @@ void run_log_close(struct run_log *log)
 {
     if (log->has_exited)
         return;
-    log->code = log->has_started ? EXIT_KILLED : EXIT_NOT_RUN;
+    log->code = log->has_started ? EXIT_KILLED : EXIT_CORDON_FAILED;
     log->signal = log->has_started ? SIGKILL : 0;
     if (!log->error.code)
         error_format(&log->error, log->has_started ? CORDON_E_SUPERVISOR : CORDON_E_SPAWN, 0,

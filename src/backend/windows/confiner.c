@@ -61,7 +61,7 @@ static int open_probe_site(const struct policy *policy, struct cordon_error *err
 {
     struct mark mark = mark_make(MARK_OPEN, policy->workspace, NULL);
 
-    if (!text_starts_with(path_basename(mark.path), "cordon-probe-"))
+    if (!text_starts_with(path_basename(mark.path), PROBE_SITE_PREFIX))
         return error_set(err, CORDON_E_PROBE, "%s is not a probe's own directory; report this as a bug", mark.path);
     return marks_apply(policy->arena, &(struct windows_plan){ .marks = { &mark, 1, 1 } }, false, err);
 }

@@ -15,8 +15,6 @@
 #include "process/report.h"
 #include "supervisor/roster.h"
 
-enum { EXIT_KILLED = 128 + SIGKILL };
-
 struct run {
     struct settings settings;
     int report_fd, waiter_fd;

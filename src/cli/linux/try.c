@@ -59,7 +59,7 @@ static int await(pid_t child, const sigset_t *watched, bool *is_signalled)
         if (info.si_code != SI_KERNEL)
             kill(child, info.si_signo);
     }
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    return WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 /* In a child, since a run moves to where the workspace cannot be seen. */

@@ -49,15 +49,13 @@ static int announce(void *context, struct cordon_error *err)
 static denial_list guess(struct run *run)
 {
     const struct policy *policy = run->confinement.policy;
+    const char *errors = text_whole_string(&run->errors);
     denial_list denials = { 0 };
 
-    for (size_t i = 0; i < run->errors.length; i++)
-        if (!run->errors.bytes[i])
-            run->errors.bytes[i] = ' ';
     if (confine_backend(policy) == BACKEND_WINDOWS)
-        guess_writes(policy, text_string(&run->errors), &denials);
+        guess_writes(policy, errors, &denials);
     else
-        guess_denials(policy, text_string(&run->errors), true, &denials);
+        guess_denials(policy, errors, true, &denials);
     EACH(denial, denials)
         denial->rule = denial->path ? policy_decide(policy, denial->path).rule : NULL;
     return denials;

@@ -18,8 +18,9 @@
 #include "process/linux/own_work.h"
 #include "process/linux/placement.h"
 #include "process/linux/reaper.h"
+#include "process/outcome.h"
 
-enum { GRACE_MS = 1000, COMMAND_STACK_BYTES = 64 * 1024 };
+enum { COMMAND_STACK_BYTES = 64 * 1024 };
 
 /* The kernel sets STAGE_GONE when the command's process execs or dies. */
 enum { STAGE_GONE, STAGE_PREPARING, STAGE_PREPARED, STAGE_STUMBLED, STAGE_CONFINING, STAGE_CONFINED, STAGE_RELEASED };

@@ -8,8 +8,6 @@
 #include "base/clock.h"
 #include "system/posix/signal_pipe.h"
 
-enum { GRACE_MS = 1000 };
-
 static const int caught[] = { SIGCHLD, SIGHUP,  SIGINT,   SIGQUIT, SIGTERM, SIGUSR1,
                               SIGUSR2, SIGALRM, SIGWINCH, SIGTSTP, SIGCONT };
 

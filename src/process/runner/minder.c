@@ -11,9 +11,8 @@
 #include "base/fd.h"
 #include "base/linux/apparmor.h"
 #include "process/linux/reaper.h"
+#include "process/outcome.h"
 #include "process/runner/handover.h"
-
-enum { GRACE_MS = 1000, EXIT_NOT_STARTED = 126, EXIT_SIGNALLED = 128 };
 
 /* The command must be born into the caller's process group, so the runner is there too, and gets its signals. */
 static void ignore_signals(void)
@@ -33,7 +32,7 @@ static _Noreturn void give_up(const struct minder_orders *orders)
 
     if (reason)
         fd_write_all(orders->output_fd, reason, strlen(reason));
-    _exit(EXIT_NOT_STARTED);
+    _exit(EXIT_NOT_EXECUTABLE);
 }
 
 /* It starts in "/", so that no relative path among its words leads into the workspace. */

@@ -5,9 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/exit_status.h"
 #include "system/system.h"
-
-enum { EXIT_SIGNALLED = 128 };
 
 pid_t system_spawn(const char *program, char *const *argv, char *const *envp, const int streams[3], int held_fd)
 {

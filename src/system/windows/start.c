@@ -1,13 +1,12 @@
 /* Where the process begins. It makes things as main() expects them. */
 #include <stdlib.h>
 
+#include "base/exit_status.h"
 #include "system/system.h"
 #include "system/windows/descriptor.h"
 #include "system/windows/native.h"
 #include "system/windows/pump.h"
 #include "system/windows/variables.h"
-
-enum { EXIT_CORDON_FAILED = 125 };
 
 const struct system_traits system_traits = {
     .name = "Windows",
