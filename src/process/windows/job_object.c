@@ -6,7 +6,7 @@
 
 #include "process/portable/child.h"
 
-enum { TICKS_IN_A_SECOND = 10000000, PATIENCE_MS = 2000, EXIT_KILLED = 137 };
+enum { TICKS_IN_A_SECOND = 10000000, PATIENCE_MS = 2000 };
 
 const char *child_limit_means(enum limit limit)
 {

@@ -9,7 +9,7 @@ import platform
 
 import pytest
 
-from support import hosts, servers
+from support import servers
 from support.hosts import KILL
 from support.toolbox import call_numbers
 

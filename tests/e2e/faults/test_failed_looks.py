@@ -13,7 +13,8 @@ pytestmark = pytest.mark.one_user
 
 
 def failing(path, calls, error, turn="1+"):
-    return [hosts.need_program("strace"), "-o", os.devnull, "-P", path, "-e", f"inject={calls}:error={error}:when={turn}"]
+    injection = f"inject={calls}:error={error}:when={turn}"
+    return [hosts.need_program("strace"), "-o", os.devnull, "-P", path, "-e", injection]
 
 
 @pytest.mark.parametrize("error", ["EIO", "ESTALE", "ENOTCONN", "EINTR"])
@@ -46,5 +47,6 @@ def test_a_work_tree_on_a_dead_mount_stops_only_a_run_that_could_write_it(world)
 def test_a_directory_that_a_pattern_cannot_search_is_hidden_whole(world):
     world.write("mount/.env", "private words")
     assert world.host("cat mount/.env") == "private words"
-    result = world.run("cat mount/.env", "--hide", "**/.env", under=failing(world.ws / "mount", "getdents64", "ENOTCONN"))
+    dead = failing(world.ws / "mount", "getdents64", "ENOTCONN")
+    result = world.run("cat mount/.env", "--hide", "**/.env", under=dead)
     assert result.all("start") and result.code == 1 and not result.out
