@@ -24,6 +24,13 @@ enum file_type file_type_at(int dir_fd, const char *path)
                                                                                      : file_type_of(status.st_mode);
 }
 
+bool dir_look_at_entry(struct dir *dir)
+{
+    dir->type = file_type_at(dir->fd, dir->name);
+    dir->error = dir->type == FILE_ABSENT && errno != ENOENT ? errno : 0;
+    return !dir->error;
+}
+
 /* Empties one directory by moving its subdirectories up to `top_fd`: no depth of tree then exhausts the stack. */
 static void flatten(int top_fd, const char *name, unsigned *serial)
 {

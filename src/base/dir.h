@@ -28,6 +28,8 @@ void dir_close(struct dir *dir);
 
 /* Moves to the next entry other than "." and "..". */
 bool dir_next(struct dir *dir);
+/* For dir_next(), where the entry does not tell its type. Gives false, with `error`, if the look fails. */
+bool dir_look_at_entry(struct dir *dir);
 
 /* Opens a canonical path with O_PATH, following no symlink. It makes what is missing, and counts that in `made`. */
 int dir_make_path(const char *path, size_t *made);

@@ -18,6 +18,11 @@ struct resolved {
     LIST_OF(struct link) links; /* Every symlink that was followed. */
 };
 
+static inline bool resolved_may_exist(const struct resolved *where)
+{
+    return where->type != FILE_ABSENT || where->locked_length;
+}
+
 /*
  * A relative `text` starts at `base`, an existing canonical directory. What the caller may not look at counts as
  * absent. Returns -1 with errno; `out->links` is valid even then.

@@ -14,6 +14,7 @@ struct builder {
     string_list approved;             /* Trees that an approval has made writable. */
     const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
+    string_list locked;               /* The user's own directories that keep a protection out of sight. */
     struct known_directories known;
 };
 

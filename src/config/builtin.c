@@ -176,7 +176,8 @@ static int add_secret_entry(struct builder *builder, const char *directory, cons
 {
     struct resolved where;
 
-    if (builder_try_resolve(builder, directory, name, &where) < 0 || where.type != FILE_REGULAR)
+    if (builder_try_resolve(builder, directory, name, &where) < 0 ||
+        (where.type != FILE_REGULAR && (is_public || !where.locked_length)))
         return 0;
     if (!is_public)
         return path_within(where.path, directory) ? 0 : builder_add_protection(builder, &where, secret_rule);
@@ -207,7 +208,7 @@ static int add_secret(struct builder *builder, const char *base, const char *tex
     if (builder_try_resolve(builder, base, text, &where) < 0)
         return builder_protect(builder, base, text, secret_rule);
     /* People switch a tool's file off by linking it to /dev/null. */
-    if (where.type == FILE_SPECIAL || (where.type == FILE_ABSENT && only_if_present))
+    if (where.type == FILE_SPECIAL || (only_if_present && !resolved_may_exist(&where)))
         return 0;
 
     bool was_visible = policy_decide(builder->policy, where.path).level != LEVEL_HIDE;

@@ -144,7 +144,8 @@ static int guard_own_files(struct builder *builder)
     EACH(path, settings->sealed)
         if (builder_protect(builder, "/", *path, seal) < 0)
             return -1;
-    if (!report || builder_resolve_typed(builder, report, &where) < 0 || where.type != FILE_REGULAR)
+    if (!report || builder_resolve_typed(builder, report, &where) < 0 ||
+        (where.type != FILE_REGULAR && !where.locked_length))
         return 0;
     return builder_guard(builder, "/", where.path);
 }
@@ -229,6 +230,9 @@ static int build(struct builder *builder, const char *terminal, struct policy **
         return -1;
     if (doubt_check(doubts, builder->err) < 0)
         return -1;
+    EACH(path, builder->locked)
+        if (policy_is_plantable(builder->policy, *path))
+            builder->policy->locked = *path;
     policy_seal(builder->policy);
     *out = builder->policy;
     return 0;

@@ -93,6 +93,8 @@ static int guard_work_tree(struct builder *builder, const char *root, int depth)
     bool is_directory = !repository.is_gitfile && repository.git_dir;
     if (builder_guard(builder, root, is_directory && depth <= MAX_NESTING ? ".git/commondir" : ".git") < 0)
         return -1;
+    if (repository.locked_git_dir)
+        return builder_guard(builder, "/", repository.locked_git_dir);
     if (!repository.git_dir || depth > MAX_NESTING)
         return 0;
     if (guard_git_dir(builder, repository.git_dir, depth + 1) < 0 || guard_references(builder, &repository) < 0)
@@ -186,8 +188,11 @@ static int guard_git_dir(struct builder *builder, const char *git_dir, int depth
     if (builder_guard(builder, git_dir, "commondir") < 0 || builder_guard(builder, git_dir, "config.worktree") < 0 ||
         guard_subdirectories(builder, git_dir, "modules", depth) < 0)
         return -1;
-    if (repository_read_pointer(builder->arena, git_dir, "commondir", "", &common) && common.type == FILE_DIRECTORY)
+    bool has_common = repository_read_pointer(builder->arena, git_dir, "commondir", "", &common);
+    if (has_common && common.type == FILE_DIRECTORY)
         return guard_linked_worktree(builder, git_dir, common.path, depth);
+    if (has_common && common.locked_length && builder_guard(builder, "/", common.path) < 0)
+        return -1;
     return guard_shared_files(builder, git_dir, depth);
 }
 

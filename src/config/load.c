@@ -305,11 +305,11 @@ static int guard_command(struct loader *loader, string_list *argv)
         return places_fail(program, loader->err);
     EACH(word, *argv) {
         const char *path = **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word;
-        if (!(path = places_import(loader->arena, path)))
+        if (!(path = places_import(loader->arena, path)) || *path != '/')
             continue;
-        enum file_type type = *path == '/' ? file_type_at(AT_FDCWD, path) : FILE_ABSENT;
-        if ((type == FILE_REGULAR || type == FILE_SYMLINK || (word == argv->items && *path == '/')) &&
-            keep(loader, &loader->settings.guarded, path) < 0)
+        enum file_type type = file_type_at(AT_FDCWD, path);
+        bool may_be_file = type == FILE_ABSENT ? errno == EACCES : type == FILE_REGULAR || type == FILE_SYMLINK;
+        if ((may_be_file || word == argv->items) && keep(loader, &loader->settings.guarded, path) < 0)
             return -1;
     }
     return 0;

@@ -206,7 +206,9 @@ int pi_load(struct loader *loader, const struct pi_config *pi)
         return error_set(loader->err, CORDON_E_PATH, "there is no home directory to find Pi's files in; set HOME");
     if (load_extensions(&merger, &has_fs_sandbox) < 0)
         return -1;
-    settings->network = network;
+    /* Those formats leave it on, which a "sandbox" block may yet take away. */
+    if (settings->network != NETWORK_OFF)
+        settings->network = network;
     if (load_settings(&merger, &has_block) < 0)
         return -1;
 

@@ -5,8 +5,9 @@
 #include "config/gitconfig.h"
 
 struct repository {
-    const char *root;    /* The work tree. */
-    const char *git_dir; /* Canonical; NULL if `.git` leads to no directory. */
+    const char *root;           /* The work tree. */
+    const char *git_dir;        /* Canonical; NULL if `.git` leads to no directory. */
+    const char *locked_git_dir; /* Where it leads instead, if that is out of sight. */
     bool is_gitfile;
 };
 

@@ -97,12 +97,12 @@ static bool is_private(const struct place *place)
     return !place->path[0] && (S_ISFIFO(place->status.st_mode) || S_ISSOCK(place->status.st_mode));
 }
 
-/* A later run could not see what is protected in a locked directory, such as a submodule's `.git`. */
+/* A later run could not see what is protected in a locked directory, nor what git's files there name. */
 static struct verdict verdict_on_locking(const struct policy *policy, const struct place *place, struct verdict verdict)
 {
     const struct node *node = policy_find(policy, place->path);
 
-    if (!node || !node->protected_below || node->type != FILE_DIRECTORY || node->rule == verdict.rule)
+    if (!node || !node->protected_below || node->type != FILE_DIRECTORY)
         return verdict;
     return (struct verdict){ LEVEL_READ, node->protected_below };
 }

@@ -48,9 +48,8 @@ bool dir_next(struct dir *dir)
         if (strcmp(entry->name, ".") == 0 || strcmp(entry->name, "..") == 0)
             continue;
         dir->name = entry->name;
-        dir->type =
-            entry->type == DT_UNKNOWN ? file_type_at(dir->fd, entry->name) : file_type_of(DTTOIF((mode_t)entry->type));
-        return true;
+        dir->type = file_type_of(DTTOIF((mode_t)entry->type));
+        return entry->type != DT_UNKNOWN || dir_look_at_entry(dir);
     }
     return false;
 }

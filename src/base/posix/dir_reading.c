@@ -27,18 +27,6 @@ void dir_close(struct dir *dir)
     errno = saved;
 }
 
-static enum file_type type_of(const struct dir *dir, const struct dirent *entry)
-{
-    switch (entry->d_type) {
-    case DT_REG:
-        return FILE_REGULAR;
-    case DT_DIR:
-        return FILE_DIRECTORY;
-    default:
-        return file_type_at(dir->fd, entry->d_name);
-    }
-}
-
 bool dir_next(struct dir *dir)
 {
     int saved = errno;
@@ -54,8 +42,8 @@ bool dir_next(struct dir *dir)
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0)
             continue;
         dir->name = entry->d_name;
-        dir->type = type_of(dir, entry);
-        return true;
+        dir->type = entry->d_type == DT_DIR ? FILE_DIRECTORY : FILE_REGULAR;
+        return entry->d_type == DT_DIR || entry->d_type == DT_REG || dir_look_at_entry(dir);
     }
     return false;
 }

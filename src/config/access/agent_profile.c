@@ -165,7 +165,7 @@ static int hide_login(struct builder *builder, const char *directory, const char
     struct rule rule = { .level = LEVEL_HIDE, .kind = RULE_SECRET, .source = "secret" };
     struct resolved where;
 
-    if (builder_try_resolve(builder, directory, name, &where) < 0 || where.type == FILE_ABSENT ||
+    if (builder_try_resolve(builder, directory, name, &where) < 0 || !resolved_may_exist(&where) ||
         where.type == FILE_SPECIAL)
         return 0;
     return builder_add_protection(builder, &where, rule);

@@ -68,11 +68,11 @@ static bool is_whole_tree(const struct codex_entry *entry)
     return entry->where.path && !entry->where.path[1] && *entry->text == '/' && !entry->where.links.count;
 }
 
-static bool is_written(const struct codex_parser *parser, const char *path)
+static bool is_written(const struct codex_parser *parser, const char *path, bool through_links)
 {
     EACH(entry, parser->entries)
         if (entry->level == LEVEL_WRITE && entry->where.path && entry->where.type != FILE_ABSENT &&
-            text_equal(entry->where.path, path))
+            (through_links || !entry->where.links.count) && text_equal(entry->where.path, path))
             return true;
     return false;
 }
@@ -86,15 +86,15 @@ static bool is_idle(const struct codex_parser *parser, const struct codex_entry 
         return true;
     if (!entry->where.path || entry->level == LEVEL_HIDE)
         return false;
-    /* At one path, Codex lets writing beat reading. */
+    /* At one path, Codex lets writing beat reading. A planted symlink could bring the two together. */
     if (entry->level == LEVEL_READ)
-        return !entry->where.links.count && is_written(parser, entry->where.path);
+        return !entry->where.links.count && is_written(parser, entry->where.path, false);
     if (entry->where.type != FILE_ABSENT)
         return false;
     /* A root that is missing may not be made. Directly in another root it can be anyway, and may lift a guard. */
     path_copy(parent, entry->where.path);
     path_pop(parent);
-    return !is_written(parser, parent);
+    return !is_written(parser, parent, true);
 }
 
 /* Codex lists its guards as entries too. Where one is a symlink, a rule would obey it, and the guard is warier. */
@@ -108,7 +108,7 @@ static bool is_left_to_guard(const struct codex_parser *parser, const struct cod
         !codex_is_guarded_name(path_basename(entry->text)) || path_copy(directory, entry->text) < 0)
         return false;
     directory[path_basename(entry->text) - entry->text] = '\0';
-    return resolve_path(reading->arena, reading->base, directory, &root) == 0 && is_written(parser, root.path);
+    return resolve_path(reading->arena, reading->base, directory, &root) == 0 && is_written(parser, root.path, true);
 }
 
 /* What the entries come to as a whole. */

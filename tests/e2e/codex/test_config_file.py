@@ -55,6 +55,15 @@ def test_options_beat_the_file(world, policy):
     assert not allows(world, "write", world.outside / ".git", *options, "--write", world.outside)
 
 
+def test_a_planted_link_to_a_read_only_directory_does_not_open_it(world):
+    world.mkdir("kept")
+    options = config(world, workspace(path("$W/build", "write"), path("$W/kept", "read")))
+    world.run("ln -s kept build", *options).ok()
+    world.run("touch kept/planted", *options)
+    assert not (world.ws / "kept/planted").exists()
+    world.host("touch kept/planted")
+
+
 def test_only_the_named_roots_are_writable(world):
     world.repository()
     options = config(world, workspace())

@@ -28,7 +28,7 @@ def test_no_mode_of_the_repositorys_root_drops_its_file(box, mode):
 @pytest.mark.unprivileged
 def test_locking_the_users_file_away_stops_the_next_run(world):
     user_file(world, {"hide": [".env"]})
-    world.run("chmod 0 ~/.config", "--write", "~/.config").ok()
+    world.host("chmod 0 ~/.config")
     assert "config.json" in world.refuses_to_start("bad-config")
 
 

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from hardening.mounts import made_up_files
 from support import hosts
 
 from . import ways
@@ -50,3 +51,10 @@ def test_a_directory_that_a_pattern_cannot_search_is_hidden_whole(world):
     dead = failing(world.ws / "mount", "getdents64", "ENOTCONN")
     result = world.run("cat mount/.env", "--hide", "**/.env", under=dead)
     assert result.all("start") and result.code == 1 and not result.out
+
+
+def test_so_is_one_with_an_entry_of_unknown_type(world):
+    launcher = made_up_files(world, world.ws / "mount", "untyped")
+    result = world.run("cat mount/sub/.env", "--hide", "**/.env", under=launcher)
+    assert result.all("start") and result.code == 1 and not result.out
+    assert world.host("cat mount/sub/.env", under=launcher) == "token"

@@ -34,8 +34,11 @@ def workspace_that_ignores_case(world):
     return serve(world, [driver, "-o", "ignore_case,no_detach", image, world.ws], world.ws)
 
 
+def made_up_files(world, directory, *arguments):
+    source = (Path(__file__).parent / "programs/made_up_files.py").read_text()
+    return serve(world, python(source, world.mkdir(directory), *arguments), directory)
+
+
 def fake_socket_file(world, inode):
     """Gives a launcher, and the path under it of a socket's file with this inode number."""
-    directory = world.mkdir(world.root / "mount")
-    source = (Path(__file__).parent / "programs/one_inode.py").read_text()
-    return serve(world, python(source, directory, inode), directory), directory / "socket"
+    return made_up_files(world, world.root / "mount", "one-inode", inode), world.root / "mount/socket"

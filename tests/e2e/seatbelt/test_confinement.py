@@ -27,6 +27,14 @@ def test_git_works_and_its_guards_hold(mac):
         mac.denies(command)
 
 
+def test_a_git_directory_that_a_command_has_locked_stops_the_next(mac):
+    mac.repository()
+    mac.run("chmod 0 .git").ok()
+    result = mac.run("true")
+    mac.host("chmod 755 .git")
+    assert result.code == 125 and f"cannot look into {mac.ws}/.git" in result.err
+
+
 def test_a_macs_own_secrets_and_ways_out_are_closed(mac):
     mac.env["TMPDIR"] = mac.in_tmp()
     mac.write(mac.home / "Library/Keychains/login.keychain-db", "secret")

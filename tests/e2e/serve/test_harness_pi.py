@@ -58,6 +58,7 @@ def abilities(world, agent):
     ({"fs": {"allowWrite": ROOTS}, "settings": {"sandbox": {"allowedPaths": ROOTS[:1]}}}, "workspace"),
     ({"fs": {"denyWrite": ["."]}, "settings": {"sandbox": {"allowedPaths": ROOTS}}}, "outside"),
     ({"cordon": {"network": "off", "hide": ["~/notes"]}, "pi": {}}, "workspace secret"),
+    ({"fs": {"network": "off"}}, "workspace notes"),
     ({"cordon": {"network": "on"}, "settings": {"sandbox": {}}}, "workspace network"),
     ({"pi": {}, "project": {"network": "off", "write": ROOTS}}, "workspace notes secret"),
     ({"project_pi": {"mode": OFF}}, "workspace notes network"),
