@@ -168,10 +168,15 @@ An option's value follows it as the next word, or after *=*.
 	Only _/usr_, _/bin_, _/sbin_, _/lib\*_, _/etc_, _/nix/store_, _/proc_, the
 	standard devices, the workspace, its repository and the rules' paths can be
 	reached. *HOME* and *TMPDIR* name private, empty directories, which are
-	removed afterwards. The working directory must be allowed.
+	removed afterwards. Without namespaces they lie in the host's temporary
+	directory, which other runs may be allowed. The working directory must be
+	allowed.
 
 *--no-git-root*
-	Do not widen the workspace to its repository.
+	Do not widen the workspace to its repository. Even without this, the target of
+	a _.git_ file is included only if it names this work tree in turn, as a linked
+	worktree's or a submodule's does. After *git init --separate-git-dir*, set
+	*core.worktree* for that.
 
 *--net* *off*|*on*
 	With *off* (the default), the command reaches only its own servers on the

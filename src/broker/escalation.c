@@ -43,12 +43,13 @@ void escalation_begin(struct task *task)
     struct petition petition = { .record = record, .justification = task->justification };
     struct cordon_error err;
     const char *obstacle;
+    bool is_mode = settings_parse_mode(task->permissions, &petition.mode) && petition.mode != MODE_READ_ONLY;
 
-    if (!settings_parse_mode(task->permissions, &petition.mode) || petition.mode == MODE_READ_ONLY) {
+    if (!is_mode && record) {
         task_note(task, "nothing was run: sandbox_permissions must be \"workspace-write\" or \"danger-full-access\", "
                         "or be left out.");
         task_finish(task, true);
-    } else if (!mode_is_wider(petition.mode, task->mode)) {
+    } else if (is_mode && !mode_is_wider(petition.mode, task->mode)) {
         task_note(task, "sandbox_permissions was ignored, since the mode is %s already.", mode_name(task->mode));
         task->tool->run(task);
     } else if (!record) {

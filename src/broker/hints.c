@@ -44,40 +44,52 @@ static void add_host_step(struct text *out, const struct task *task, const struc
                     denial->grant);
 }
 
+static const char *obstacle_to(const struct task *task, struct arena *arena, const struct denial *denial,
+                               struct cordon_error *err)
+{
+    if (denial->op != DENIED_READ)
+        return vetting_of_escalation(task->agent, arena, task->attempt.target,
+                                     &(denial_list){ (struct denial *)denial, 1, 1 }, err);
+    return denial->path ? vetting_of_opening(task->agent, arena, denial->path, LEVEL_READ, err) : NULL;
+}
+
+static void add_write_step(struct text *out, const struct task *task, const struct denial *denial)
+{
+    bool suits = suits_directory_grant(task, denial);
+
+    if (suits && !task->agent->parent && agent_config(task->agent)->follows_fs_sandbox)
+        text_add(out, "To ask the user, call sandbox_request with access \"write\" and that path. ");
+    if (suits) {
+        text_add(out, "If later calls will write there again, call sandbox_grant_write with path ");
+        text_add_json(out, denial->grant);
+    }
+    text_printf(out, "%s repeat this exact call with a justification and sandbox_permissions %s\"danger-full-access\".",
+                suits ? ". For a single use," : "If the user's request needs it,",
+                task->mode == MODE_READ_ONLY ? "\"workspace-write\" or, if that is not enough, " : "");
+}
+
 static void add_next_step(struct text *out, const struct task *task, const struct denial *denial)
 {
     const struct agent *agent = task->agent;
     AUTO_ARENA struct arena arena = { 0 };
     struct cordon_error err;
     struct target host;
-    const char *obstacle = denial->op == DENIED_READ
-                               ? NULL
-                               : vetting_of_escalation(agent, &arena, task->attempt.target,
-                                                       &(denial_list){ (struct denial *)denial, 1, 1 }, &err);
+    const char *obstacle = obstacle_to(task, &arena, denial, &err);
 
-    if (obstacle) {
+    if (obstacle)
         text_printf(out, "This cannot be approved: %s.", obstacle);
-    } else if (agent->family->rejects_all) {
+    else if (agent->family->rejects_all)
         text_add(out, "The sandbox is in reject-all mode. Go on with what you can do, and do not try to get round it.");
-    } else if (denial->host && targets_parse(denial->grant, &host)) {
+    else if (denial->host && targets_parse(denial->grant, &host))
         add_host_step(out, task, denial, &host);
-    } else if (denial->op == DENIED_READ && !denial->grant && denial->program) {
+    else if (denial->op == DENIED_READ && !denial->grant && denial->program)
         text_add(out, "Run it in the next call.");
-    } else if (denial->op == DENIED_READ) {
+    else if (denial->op == DENIED_READ)
         text_add(out, agent->parent ? "If the task needs it, tell your parent."
                                     : "If the task needs it, call sandbox_request with access \"read\" and that path, "
                                       "then retry only the call that failed.");
-    } else {
-        bool suits = suits_directory_grant(task, denial);
-        if (suits) {
-            text_add(out, "If later calls will write there again, call sandbox_grant_write with path ");
-            text_add_json(out, denial->grant);
-        }
-        text_printf(out,
-                    "%s repeat this exact call with a justification and sandbox_permissions %s\"danger-full-access\".",
-                    suits ? ". For a single use," : "If the user's request needs it,",
-                    task->mode == MODE_READ_ONLY ? "\"workspace-write\" or, if that is not enough, " : "");
-    }
+    else
+        add_write_step(out, task, denial);
 }
 
 static void add_hint(struct task *task, const struct denial *denial, size_t more)

@@ -259,7 +259,7 @@ static int imply(struct reading *reading, struct settings *settings)
         if (reading->is_trusted && reading->format != FORMAT_CORDON && settings->network == NETWORK_DEFAULT)
             settings->network = NETWORK_ON;
         settings->shows_secrets |= reading->is_trusted && reading->format == FORMAT_PI_SANDBOX;
-        settings->accepts_new_hosts |= reading->is_trusted && reading->format == FORMAT_FS_SANDBOX;
+        settings->follows_fs_sandbox |= reading->is_trusted && reading->format == FORMAT_FS_SANDBOX;
         return 0;
     }
     if (reading->is_trusted && !settings->isolation && json_object_get(reading->document->root, "orchestration"))

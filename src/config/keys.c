@@ -250,8 +250,8 @@ static int add_paths(struct reading *reading, struct settings *settings, rule_se
             return error_no_memory(reading->err);
         if (strchr("$<", *rule.text) &&
             keys_warn(reading, settings,
-                      "%s names a file in the workspace, since only ~ is expanded; if you mean that, start it with ./",
-                      rule.source) < 0)
+                      "%s names a file in the workspace, since only %s expanded; if you mean that, start it with ./",
+                      rule.source, reading->format == FORMAT_PI_SETTINGS ? "~ and <workspace> are" : "~ is") < 0)
             return -1;
     }
     return 0;

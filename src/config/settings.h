@@ -85,7 +85,7 @@ struct settings {
     bool no_git_root;
     bool only_named_roots; /* Neither the workspace nor the temporary directories have a rule of their own. */
     bool shows_secrets;
-    bool accepts_new_hosts; /* ssh does, where the user's known hosts are hidden. */
+    bool follows_fs_sandbox; /* A trusted file has that format, and with it its ways for ssh and for asking. */
     struct codex_settings codex;
     struct {
         bool is_present, is_read_only, is_off;

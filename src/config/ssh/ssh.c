@@ -92,7 +92,7 @@ static bool trusts_first_key(const struct builder *builder, const char *director
 {
     char users[PATH_MAX];
 
-    return builder->settings->accepts_new_hosts && path_join(users, directory, "known_hosts") == 0 &&
+    return builder->settings->follows_fs_sandbox && path_join(users, directory, "known_hosts") == 0 &&
            policy_decide(builder->policy, users).level == LEVEL_HIDE;
 }
 

@@ -123,6 +123,12 @@ def test_a_badly_made_request_runs_nothing_and_can_be_put_right(world, agent, fi
     ok(agent.bash(WRITE_OUTSIDE, **more()))
 
 
+@pytest.mark.parametrize("mode", ["read-only", "everything"])
+def test_with_no_denial_a_bad_mode_is_ignored_like_any_other(world, agent, mode):
+    denied(ignored(agent.bash(WRITE_OUTSIDE, **more(mode))))
+    assert untouched(world)
+
+
 def test_a_justification_alone_asks_for_nothing(world, agent):
     deny(world, agent)
     denied(agent.bash(WRITE_OUTSIDE, justification="Please."))

@@ -179,3 +179,18 @@ def test_the_user_is_not_asked_for_what_is_allowed(world):
 
 def test_an_unknown_access_is_a_bad_argument(world):
     assert open_agent(world, None).start_tool("sandbox_request", access="run", path="x").error().code == -32602
+
+
+def test_no_hint_says_to_ask_for_what_the_user_has_denied(world, key):
+    agent = open_agent(world, "human", human=["deny-session"])
+    assert "sandbox_request" in denied(agent.tool("read", path=key))["notes"]
+    refused(request(agent, "read", key))
+    notes = denied(agent.tool("read", path=key))["notes"]
+    assert "cannot be approved" in notes and "sandbox_request" not in notes
+
+
+def test_under_pi_fs_sandbox_a_denied_write_leads_to_the_dialog(world):
+    assert "sandbox_request" not in deny(world, open_agent(world, "human"))["notes"]
+    config = world.write(world.root / "config.json", '{"allowWrite": ["."]}')
+    agent = open_agent(world, "human", "--config", config)
+    assert 'sandbox_request with access "write"' in deny(world, agent)["notes"]
