@@ -11,6 +11,7 @@
 #include "backend/linux/linux.h"
 #include "base/fd.h"
 #include "base/futex.h"
+#include "base/linux/placement.h"
 
 enum { STACK_BYTES = 256 * 1024, TURNS_BEFORE_SLEEP = 500 };
 
@@ -39,13 +40,16 @@ static int fork_keeper(struct sandbox *sandbox)
 {
     bool wants_network = sandbox->plan->network == NETWORK_NAMESPACE && sandbox->shared[SHARED_NETWORK] >= 0;
     bool has_own_pids = backend_for(sandbox)->keeper_is_init;
+    struct placement placement;
 
     if ((!has_own_pids && shared_enter(sandbox->shared, SHARED_PIDS) < 0) ||
         (wants_network && shared_enter(sandbox->shared, SHARED_NETWORK) < 0))
         return fail(CORDON_E_SESSION);
+    placement_hold(&placement);
     usher.keeper = (pid_t)syscall(SYS_clone, CLONE_PARENT | (has_own_pids ? CLONE_NEWPID : 0) | SIGCHLD, 0, 0, 0, 0);
     if (usher.keeper != 0)
         return usher.keeper < 0 ? fail(errno == EAGAIN ? CORDON_E_SPAWN : CORDON_E_SESSION) : 0;
+    placement_release(&placement);
     sandbox->root_fd = usher.beginning.root_fd;
     usher.entry.run(usher.entry.context);
     return 1;

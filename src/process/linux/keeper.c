@@ -14,9 +14,9 @@
 #include "base/clock.h"
 #include "base/fd.h"
 #include "base/futex.h"
+#include "base/linux/placement.h"
 #include "process/linux/channel.h"
 #include "process/linux/own_work.h"
-#include "process/linux/placement.h"
 #include "process/linux/reaper.h"
 #include "process/outcome.h"
 
@@ -402,7 +402,8 @@ void keeper_main(const struct keeper_orders *orders)
     if (keeper.child_signals < 0 || (!backend->keeper_is_init && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0))
         fail(&keeper, &starting, errno);
 
-    await_cordon(&keeper);
+    if (orders->wait_before_start)
+        await_cordon(&keeper);
     take_steps(&keeper, backend->opening);
     start_command(&keeper);
     confine_command(&keeper);

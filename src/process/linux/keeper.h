@@ -26,7 +26,7 @@ struct keeper_orders {
     int lasting_lifelines;
     bool may_linger;
     bool has_own_group; /* It leaves the caller's process group. */
-    bool wait_before_exec;
+    bool wait_before_start, wait_before_exec;
     int terminal_fd; /* If not -1, it becomes the controlling terminal of the command's own session. */
 
     /* What the command would have had from the caller. */

@@ -176,6 +176,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     sandbox->shared = launch->session.namespaces[SHARED_USERS] >= 0 ? launch->session.namespaces : NULL;
     const struct backend *backend = plan->backend == BACKEND_NONE ? &full_access : backend_for(sandbox);
     launch->orders.backend = backend;
+    /* In a session's namespaces there are no ids to map first, and no sentinel to start. */
+    launch->orders.wait_before_start = !sandbox->shared || plan->backend != BACKEND_NAMESPACES;
     launch->orders.wait_before_exec =
         request->report_fd >= 0 || request->terminal_fd >= 0 || (request->command && plan->opens_gateway);
     if (plan->supervised && check_descriptors(launch, err) < 0)
@@ -196,7 +198,8 @@ static int attempt(const struct launch_request *request, struct launch *launch, 
     /* It is younger than the keeper and older than the command, so no signal to the group is lost between them. */
     if (request->command && !request->settings->session.holder)
         sentinel_start(&launch->sentinel);
-    proceed(launch);
+    if (launch->orders.wait_before_start)
+        proceed(launch);
     if (backend->equip && backend->equip(sandbox, err) < 0)
         return -1;
     proceed(launch);

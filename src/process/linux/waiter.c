@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/fd.h"
+#include "base/linux/placement.h"
 #include "process/linux/channel.h"
 #include "process/linux/watch.h"
 
@@ -22,6 +23,7 @@ struct waiter {
     int link, signals;
     /* For the child. */
     int childs_link;
+    struct placement placement;
     sigset_t signal_mask;
     struct sigaction on_child;
     int (*work)(void *context, int link);
@@ -97,6 +99,7 @@ static int child_main(void *argument)
 {
     const struct waiter *waiter = argument;
 
+    placement_release(&waiter->placement);
     close(waiter->link);
     close(waiter->signals);
     setsid();
@@ -141,7 +144,9 @@ int waiter_start(struct terminal *terminal, int report_fd, int (*work)(void *con
     AUTO_CLOSE int childs_link = waiter.childs_link = ends[1];
     sigprocmask(SIG_SETMASK, &all, &waiter.signal_mask);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &waiter.on_child);
+    placement_hold(&waiter.placement);
     waiter.child = start_child(&waiter);
+    placement_release(&waiter.placement);
     if (waiter.child < 0)
         return error_from_errno(err, CORDON_E_SPAWN, "cannot start a process");
     fd_close(&childs_link);
@@ -162,4 +167,5 @@ void waiter_dismiss(int link, int status, bool was_interrupted)
     channel_send(link,
                  &(struct message){ .type = MESSAGE_EXITED, .value = was_interrupted ? SIGINT : W_EXITCODE(status, 0) },
                  NULL);
+    sched_yield(); /* Or it may queue behind the keeper's unmounting. */
 }

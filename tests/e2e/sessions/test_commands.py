@@ -23,6 +23,12 @@ def test_it_has_its_own_streams_directory_environment_and_status(box):
     assert "background" not in result.one("exit")
 
 
+@pytest.mark.parametrize("under", [[], ["taskset", "-c", min(os.sched_getaffinity(0))]], ids=["free", "pinned"])
+def test_it_may_use_the_callers_processors(box, under):
+    show = "grep Cpus_allowed_list /proc/self/status"
+    assert Session(box).run(show, under=under).ok() == box.host(show, under=under)
+
+
 def test_the_rules_are_those_of_the_start_from_any_directory(box):
     box.write("secret", "kept")
     box.mkdir("sub")
