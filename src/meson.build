@@ -44,6 +44,7 @@ sources = files(
   'config/limits.c',
   'config/load.c',
   'config/locate.c',
+  'config/locks.c',
   'config/network.c',
   'config/pi.c',
   'config/places.c',
@@ -165,6 +166,7 @@ sources = files(
 posix_sources = files(
   'system/posix/process.c',
   'system/posix/spelling.c',
+  'system/posix/volumes.c',
   'base/posix/arrange.c',
   'process/posix/job_process.c',
   'process/posix/program.c',

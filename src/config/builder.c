@@ -8,7 +8,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "config/locate.h"
 #include "config/places.h"
 #include "config/repository.h"
 #include "system/system.h"
@@ -224,19 +223,12 @@ static int pin_links(struct builder *builder, const struct resolved *where, cons
     return 0;
 }
 
-/* Or one command could lock a directory so that what is in it looks absent, and the next unlock it. */
-static int pin_locked(struct builder *builder, const struct resolved *where, const struct rule *protection)
-{
-    const char *locked = arena_strndup(builder->arena, where->path, where->locked_length);
-
-    if (locked && config_file_exists(where->path) && builder_remember(builder, &builder->locked, locked) < 0)
-        return -1;
-    return pin(builder, locked, FILE_DIRECTORY, protection);
-}
-
 int builder_add_protection(struct builder *builder, const struct resolved *where, struct rule rule)
 {
-    if (where->locked_length && pin_locked(builder, where, &rule) < 0)
+    const char *locked = where->locked_length ? locks_note(builder, where->path, where->locked_length) : NULL;
+
+    /* Or one command could lock a directory so that what is in it looks absent, and the next unlock it. */
+    if (where->locked_length && pin(builder, locked, FILE_DIRECTORY, &rule) < 0)
         return -1;
     return pin_links(builder, where, &rule) < 0 ? -1 : builder_add(builder, where, rule);
 }

@@ -14,7 +14,7 @@ struct builder {
     string_list approved;             /* Trees that an approval has made writable. */
     const struct policy *usual;       /* What the mode alone allows, if a rule is clipped to that. */
     string_list git_dirs, work_trees; /* Those that have their guards already. */
-    string_list locked;               /* The user's own directories that keep a protection out of sight. */
+    string_list locked;               /* Directories that keep a protection out of sight. */
     struct known_directories known;
 };
 
@@ -71,6 +71,10 @@ int git_widen(struct builder *builder);
 int git_add_guards(struct builder *builder, const char *directory);
 int git_guard_references(struct builder *builder, const char *base, const char *text, const char *root);
 int git_guard_global_references(struct builder *builder, const char *root);
+
+/* locks.c. The first notes so much of `path` as locked, and gives it; or NULL if memory runs out. */
+const char *locks_note(struct builder *builder, const char *path, size_t length);
+int locks_check(const struct builder *builder);
 
 /* sockets.c */
 int sockets_add(struct builder *builder);

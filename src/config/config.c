@@ -228,11 +228,8 @@ static int build(struct builder *builder, const char *terminal, struct policy **
         return -1;
     if (builder->settings->mode != MODE_FULL_ACCESS && add_confinement(builder, terminal) < 0)
         return -1;
-    if (doubt_check(doubts, builder->err) < 0)
+    if (doubt_check(doubts, builder->err) < 0 || locks_check(builder) < 0)
         return -1;
-    EACH(path, builder->locked)
-        if (policy_is_plantable(builder->policy, *path))
-            builder->policy->locked = *path;
     policy_seal(builder->policy);
     *out = builder->policy;
     return 0;

@@ -43,6 +43,20 @@ static int guard_other_work_tree(struct builder *builder, const struct resolved 
     return root->type == FILE_DIRECTORY ? guard_work_tree(builder, root->path, depth + 1) : 0;
 }
 
+/* The lock keeps it from being taken for the workspace's git directory, which an earlier command could write. */
+static int guard_if_locked(struct builder *builder, const char *git_dir)
+{
+    struct resolved config;
+    char path[PATH_MAX];
+
+    if (path_join(path, git_dir, "config") < 0 || builder_try_resolve(builder, "/", path, &config) < 0 ||
+        !config.locked_length)
+        return 0;
+    if (builder_note_plantable(builder, arena_strndup(builder->arena, config.path, config.locked_length)) < 0)
+        return -1;
+    return builder_guard(builder, "/", config.path);
+}
+
 /* A submodule may keep its git directory in its own work tree, where only .gitmodules leads. */
 static int guard_listed_submodules(struct builder *builder, const char *root, int depth)
 {
@@ -93,8 +107,8 @@ static int guard_work_tree(struct builder *builder, const char *root, int depth)
     bool is_directory = !repository.is_gitfile && repository.git_dir;
     if (builder_guard(builder, root, is_directory && depth <= MAX_NESTING ? ".git/commondir" : ".git") < 0)
         return -1;
-    if (repository.locked_git_dir)
-        return builder_guard(builder, "/", repository.locked_git_dir);
+    if (!is_directory && repository.target && guard_if_locked(builder, repository.target) < 0)
+        return -1;
     if (!repository.git_dir || depth > MAX_NESTING)
         return 0;
     if (guard_git_dir(builder, repository.git_dir, depth + 1) < 0 || guard_references(builder, &repository) < 0)
@@ -128,6 +142,8 @@ static int guard_subdirectories(struct builder *builder, const char *directory, 
         if (result < 0)
             return -1;
     }
+    if (dir.error == EACCES && !locks_note(builder, path, strlen(path)))
+        return -1;
     /* What cannot be looked through is guarded whole. */
     return dir.error || depth >= MAX_NESTING ? builder_guard(builder, directory, name) : 0;
 }
@@ -189,10 +205,10 @@ static int guard_git_dir(struct builder *builder, const char *git_dir, int depth
         guard_subdirectories(builder, git_dir, "modules", depth) < 0)
         return -1;
     bool has_common = repository_read_pointer(builder->arena, git_dir, "commondir", "", &common);
+    if (has_common && guard_if_locked(builder, common.path) < 0)
+        return -1;
     if (has_common && common.type == FILE_DIRECTORY)
         return guard_linked_worktree(builder, git_dir, common.path, depth);
-    if (has_common && common.locked_length && builder_guard(builder, "/", common.path) < 0)
-        return -1;
     return guard_shared_files(builder, git_dir, depth);
 }
 

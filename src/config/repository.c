@@ -66,8 +66,7 @@ bool repository_at(struct arena *arena, const char *directory, struct repository
         found = repository_read_pointer(arena, directory, ".git", "gitdir: ", &git_dir);
     if (found && git_dir.type == FILE_DIRECTORY)
         out->git_dir = git_dir.path;
-    if (found && git_dir.locked_length)
-        out->locked_git_dir = git_dir.path;
+    out->target = found ? git_dir.path : NULL;
     return true;
 }
 

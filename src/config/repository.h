@@ -5,9 +5,9 @@
 #include "config/gitconfig.h"
 
 struct repository {
-    const char *root;           /* The work tree. */
-    const char *git_dir;        /* Canonical; NULL if `.git` leads to no directory. */
-    const char *locked_git_dir; /* Where it leads instead, if that is out of sight. */
+    const char *root;    /* The work tree. */
+    const char *git_dir; /* Canonical; NULL if `.git` leads to no directory. */
+    const char *target;  /* Where it leads, even if that is absent or out of sight; or NULL. */
     bool is_gitfile;
 };
 

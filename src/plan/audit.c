@@ -20,11 +20,6 @@ int audit_unsupervised(const struct audit *audit, const char *why)
                          : settings->watch_reads ? "--watch-reads"
                                                  : NULL;
 
-    /* Only a supervisor keeps commands from locking it. Its files may name more to guard, such as git's hooks. */
-    if (audit->policy->locked)
-        return error_set(audit->err, CORDON_E_PATH,
-                         "cannot look into %s, which holds files to protect; let its owner in with `chmod u+rx`",
-                         audit->policy->locked);
     return option ? audit_cannot_enforce(audit, LOSS_DENIAL_RECORDS, option, why) : 0;
 }
 

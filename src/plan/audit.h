@@ -13,7 +13,7 @@ struct audit {
 
 /* For something that the user asked for. It names the loss, and fails but for --best-effort. */
 int audit_cannot_enforce(const struct audit *audit, enum loss loss, const char *what, const char *why);
-/* For a run without a supervisor. It fails in the same way if an option needs one, and for a locked directory. */
+/* For a run without a supervisor. It fails in the same way if an option needs one. */
 int audit_unsupervised(const struct audit *audit, const char *why);
 /* Fails if the working directory is hidden. */
 int audit_cwd(const struct audit *audit);

@@ -115,7 +115,6 @@ struct policy {
     LIST_OF(struct exemption) exemptions;
     LIST_OF(struct way) ways;
     string_list plantable; /* Trees that this or an earlier command can write, whatever narrows them now. */
-    const char *locked;    /* A directory in one of those that a command may have locked over a protection, or NULL. */
     struct node *root;
     struct node **buckets;
     size_t bucket_count, node_count;

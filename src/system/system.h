@@ -44,6 +44,9 @@ int system_descriptor_path(int fd, char path[PATH_MAX]);
 /* The account's home directory, whatever the environment says. */
 int system_account_home(char path[PATH_MAX]);
 
+/* For a canonical path. It is false where that cannot be told. */
+bool system_is_mounted_read_only(const char *path);
+
 /* ---- Files. None of these follows a final symlink. ---- */
 
 /* For a descriptor opened with O_PATH. */

@@ -92,6 +92,12 @@ int syncfs(int fd)
     return descriptor_find(fd) ? nt_refuse(ENOSYS) : -1;
 }
 
+bool system_is_mounted_read_only(const char *path)
+{
+    (void)path;
+    return false;
+}
+
 /* Space that is allocated beyond the end is given back when the file is closed. */
 int system_claim_room(int fd, off_t size)
 {

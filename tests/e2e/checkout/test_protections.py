@@ -119,3 +119,15 @@ def test_a_fifo_of_the_users_is_passed_over(world, kind):
     checkout.do(python("import os; os.rename('d', 'e')"))
     assert "d/pipe is not applied: it is a socket, a FIFO or a device" in checkout.apply()["notes"]
     assert world.host("ls d; cat e/f e/sub/g").split() == ["pipe", "f", "g"]
+
+
+@pytest.mark.unprivileged
+def test_apply_locks_no_directory_above_a_protection(world):
+    world.write(world.home / ".config/cordon/config.json", '{"hide": ["**/.env"]}')
+    world.write("app/tracked", "")
+    project(world)
+    world.write("app/.env", "untracked, so that a worktree lacks it")
+    checkout = Checkout.new(world, "worktree")
+    checkout.do("chmod 300 app d")
+    assert "app is not applied" in checkout.call("apply").err
+    assert world.host("stat -c %a app d").split() == ["755", "300"]

@@ -1,23 +1,12 @@
-"""No command locks a root that holds a protection. If one is locked anyway, the next cannot unlock it and find none."""
+"""No command locks a root that holds a protection. If one is locked anyway, no later command finds it unprotected."""
 import pytest
 
 from broker.common import earn_grant, open_agent
 from config.config_files import user_file
 
+from .locks import assert_refused_while_locked
+
 pytestmark = pytest.mark.unprivileged
-
-
-def run_while_locked(box, directory, script, *options, **keywords):
-    """Gives what the script prints after it has tried to unlock the directory."""
-    script = f"chmod 755 {directory} || :; {script}"
-    box.host(["chmod", "0", directory])
-    result = box.run(script, *options, **keywords)
-    box.host(["chmod", "755", directory])
-    if "--no-supervisor" in box.options:
-        assert f"cannot look into {directory}," in result.failed_with("bad-path")
-    else:
-        assert result.all("start"), str(result)
-    return result.out
 
 
 def add_worktree(box):
@@ -41,53 +30,48 @@ def test_other_changes_to_a_roots_mode_work(box):
     assert box.run(script, "--write", other).ok().split() == ["700", "0"]
 
 
-def test_a_locked_root_keeps_a_key_that_is_linked_into_it(any_box):
-    box = any_box
-    box.symlink(box.home / ".ssh/id", box.outside / "file")
-    script = f"cat {box.outside}/file"
-    assert box.host(script) == "original\n"
-    assert run_while_locked(box, box.outside, script, "--write", box.outside) == ""
+def test_a_locked_root_that_a_key_is_linked_into_stops_the_run(world):
+    world.symlink(world.home / ".ssh/id", world.outside / "file")
+    assert_refused_while_locked(world, world.outside, "--write", world.outside)
 
 
-def test_a_locked_root_keeps_the_reviewers_script(any_box):
-    box = any_box
-    user_file(box, {"autoReview": {"command": ["/bin/sh", box.outside / "file"]}})
-    script = f"echo >>{box.outside}/file && echo planted"
-    assert box.host(script) == "planted\n"
-    assert run_while_locked(box, box.outside, script, "--write", box.outside) == ""
+def test_so_does_one_with_the_reviewers_script(world):
+    user_file(world, {"autoReview": {"command": ["/bin/sh", world.outside / "file"]}})
+    assert_refused_while_locked(world, world.outside, "--write", world.outside)
 
 
-def test_a_locked_main_work_tree_keeps_the_hooks_of_a_linked_one(any_box):
-    box = any_box
-    main = add_worktree(box)
-    script = f"echo >>{main}/.git/hooks/pre-commit && echo planted"
-    assert box.host(script) == "planted\n"
-    assert run_while_locked(box, main, script, "--write", main) == ""
+def test_so_does_one_with_a_secret(world):
+    world.write(world.home / ".cargo/credentials.toml", "token")
+    assert_refused_while_locked(world, world.home / ".cargo", "--write", "~/.cargo")
 
 
-@pytest.mark.parametrize("guard", [".git/hooks/pre-commit", ".git/config", ".cordon.json"])
-def test_a_locked_workspace_keeps_its_guards(any_box, guard):
-    box = any_box
+def test_so_does_one_with_what_the_user_hides(world):
+    assert_refused_while_locked(world, world.outside, "--write", world.outside, "--hide", world.outside / "file")
+
+
+def test_so_does_a_locked_workspace(world):
+    options = ["--no-config", "--workspace", world.ws, "--write", world.ws]
+    assert_refused_while_locked(world, world.ws, *options, cwd=world.outside)
+
+
+@pytest.mark.parametrize("part, mode", [("", "0"), (".git", "0"), (".git/worktrees", "0"), (".git/worktrees", "u-r"),
+                                        (".git/worktrees/{}", "0")])
+def test_so_does_any_lock_on_a_linked_worktrees_git_directory(world, part, mode):
+    assert_refused_while_locked(world, add_worktree(world) / part.format(world.ws.name), mode=mode)
+
+
+def test_a_lock_where_no_command_can_write_stops_nothing(world):
+    world.write(world.home / ".docker/config.json", "token")
+    world.host("chmod 0 ~/.docker")
+    result = world.run("chmod 700 ~/.docker; cat ~/.docker/config.json")
+    world.host("chmod 700 ~/.docker")
+    assert result.all("start") and result.code == 1 and not result.out
+
+
+@pytest.mark.backends("namespaces")
+def test_a_nested_run_takes_what_the_outer_hides_for_no_lock(box):
     box.repository()
-    box.write(".cordon.json", "{}")
-    script = f'echo >>"$W/{guard}" && echo planted'
-    assert box.host(script) == "planted\n"
-    options = ["--no-config", "--workspace", box.ws, "--write", box.ws]
-    assert run_while_locked(box, box.ws, script, *options, cwd=box.outside) == ""
-
-
-def test_a_locked_root_keeps_its_secrets(any_box):
-    box = any_box
-    script = f"cat {box.write(box.home / '.cargo/credentials.toml', 'token')}"
-    assert box.host(script) == "token"
-    assert run_while_locked(box, box.home / ".cargo", script, "--write", "~/.cargo") == ""
-
-
-def test_a_locked_root_keeps_what_the_user_hides(any_box):
-    box = any_box
-    script = f"cat {box.outside}/file"
-    assert box.host(script) == "original\n"
-    assert run_while_locked(box, box.outside, script, "--write", box.outside, "--hide", box.outside / "file") == ""
+    assert box.run([box.program, "run", "--", "echo", "ran"], "--hide", ".git").ok() == "ran\n"
 
 
 def test_a_root_in_a_directory_that_cannot_be_listed_keeps_what_a_pattern_hides(box):

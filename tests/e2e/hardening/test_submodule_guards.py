@@ -1,10 +1,11 @@
 """One command cannot put a submodule or a git directory out of the next one's sight."""
-import re
 import struct
 
 import pytest
 
-from support.world import DENIED, PINNED, python
+from support.world import PINNED, python
+
+from .locks import assert_refused_while_locked
 
 pytestmark = pytest.mark.unprivileged
 
@@ -25,19 +26,6 @@ def embed(box, parent, name):
     box.host(f"git submodule -q add https://example.test/{name} {name}", cwd=parent)
 
 
-def assert_holds_while_locked(box, directory, mode, target):
-    """`denies` cannot look into a locked directory."""
-    script = f"chmod 755 {directory}; echo planted > {target}"
-    original = box.read(target)
-    box.host(f"chmod {mode} {directory}; {script}")
-    box.write(target, original)
-    box.host(["chmod", mode, directory])
-    result = box.run(script)
-    box.host(["chmod", "755", directory])
-    assert result.all("exit") and re.search(DENIED, result.err), str(result)
-    assert box.read(target) == original
-
-
 @pytest.mark.parametrize("command", ["chmod 000 sub", "chmod u-x sub", "chmod u-r .git/modules", "chmod 600 .git",
                                      python(SET_ACL, EMPTY_ACL.hex())], ids=["none", "x", "r", "git", "acl"])
 def test_a_directory_above_a_guard_cannot_be_locked(box, command):
@@ -51,20 +39,12 @@ def test_other_changes_of_mode_work(box):
     assert box.run(script).ok().split() == ["700", "700", "0"]
 
 
-def test_a_submodule_that_is_locked_already_keeps_its_guard(box):
-    add_submodule(box)
-    assert_holds_while_locked(box, "sub", "000", "sub/.git")
-
-
-def test_an_inner_worktree_that_is_locked_already_keeps_its_guard(box):
-    box.repository()
-    box.host("git worktree add -q inner")
-    assert_holds_while_locked(box, "inner", "000", "inner/.git")
-
-
-def test_a_git_directory_that_is_locked_already_keeps_its_guards(box):
-    box.repository()
-    assert_holds_while_locked(box, ".git", "600", ".git/config")
+@pytest.mark.parametrize("directory, mode", [("sub", "0"), ("inner", "0"), (".git", "600"), (".git/modules", "300"),
+                                             (".git/worktrees", "300")])
+def test_one_that_is_locked_already_stops_the_run(world, directory, mode):
+    add_submodule(world)
+    world.host("git worktree add -q inner")
+    assert_refused_while_locked(world, world.ws / directory, mode=mode)
 
 
 @pytest.mark.parametrize("script", [": > .gitmodules", "rm .gitmodules", "sed -i /path/d .gitmodules"])
