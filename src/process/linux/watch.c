@@ -21,7 +21,7 @@ struct watch {
     int signals;
     bool got_interrupt;
     bool lingers;
-    int drained_fd;
+    int drained_fd, waiter_fd;
 };
 
 static sigset_t set_of(int signal_number)
@@ -124,7 +124,7 @@ static int await_exit(struct watch *watch, struct message *message, struct cordo
         { watch->signals, POLLIN, 0 },
         { launch->channel, POLLIN, 0 },
         { launch->is_supervising ? -1 : launch->sandbox.listener_fd, POLLIN, 0 },
-        { watch->drained_fd, POLLIN, 0 },
+        { watch->waiter_fd >= 0 ? watch->waiter_fd : watch->drained_fd, POLLIN, 0 },
     };
     int64_t tick_ms = watch->hooks->tick ? clock_now_ms() + TICK_MS : 0;
     char dropped[4096];
@@ -146,7 +146,9 @@ static int await_exit(struct watch *watch, struct message *message, struct cordo
         launch->is_supervising |= events[2].revents != 0;
         if (events[2].revents)
             events[2].fd = -1;
-        if (events[3].revents && read(events[3].fd, dropped, sizeof dropped) <= 0 && errno != EAGAIN)
+        if (events[3].revents && events[3].fd == watch->waiter_fd)
+            events[3].fd = watch->drained_fd;
+        else if (events[3].revents && read(events[3].fd, dropped, sizeof dropped) <= 0 && errno != EAGAIN)
             events[3].fd = -1;
         if (!events[1].revents)
             continue;
@@ -216,7 +218,7 @@ static int see_out(struct watch *watch, struct message *message, struct cordon_e
 
 int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct outcome *out, struct cordon_error *err)
 {
-    struct watch watch = { .launch = launch, .hooks = hooks, .drained_fd = -1 };
+    struct watch watch = { .launch = launch, .hooks = hooks, .drained_fd = -1, .waiter_fd = -1 };
     struct message message;
 
     watch_let_go_of_streams(&launch->inherited);
@@ -229,7 +231,11 @@ int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct out
 
 void watch_jobs(struct launch *launch, const struct watch_hooks *hooks, int terminal_fd)
 {
-    struct watch watch = { .launch = launch, .hooks = hooks, .lingers = true, .drained_fd = terminal_fd };
+    struct watch watch = { .launch = launch,
+                           .hooks = hooks,
+                           .lingers = true,
+                           .drained_fd = terminal_fd,
+                           .waiter_fd = launch->orders.lifelines[LIFELINE_WAITER] };
     struct cordon_error ignored;
     struct message message;
 

@@ -22,7 +22,9 @@ struct watch_hooks {
 /* Fails if the run cannot be seen through. When it returns, no descendant is left, unless it lingers. */
 int watch_run(struct launch *launch, const struct watch_hooks *hooks, struct outcome *out, struct cordon_error *err);
 
-/* Stays until the jobs of a command that lingers have ended. What they write to `terminal_fd`, if not -1, is dropped.
+/*
+ * Stays until the jobs of a command that lingers have ended. What they write to `terminal_fd`, if not -1, is dropped
+ * once the waiter has gone, which shows the command's last output until then.
  */
 void watch_jobs(struct launch *launch, const struct watch_hooks *hooks, int terminal_fd);
 

@@ -120,6 +120,19 @@ def test_a_job_can_log_but_never_reads_or_writes_the_real_terminal(box):
     assert "xxx" not in terminal.transcript and box.read("overheard") == ""
 
 
+def test_its_last_output_is_not_dropped_with_that_of_its_jobs(box):
+    script = f"echo ready; until [ -e go ]; do sleep 0.01; done; {job('napper')}; echo last words"
+    report = box.root / "report"
+    terminal = Terminal(box, Session(box).argv(script, "--report", report))
+    terminal.expect("ready")
+    terminal.child.send_signal(signal.SIGSTOP)
+    box.write("go")
+    wait_for(lambda: '"exit"' in report.read_text(), "the command to end")
+    box.run("true").ok()  # Time in which the output could be dropped.
+    terminal.child.send_signal(signal.SIGCONT)
+    assert (terminal.wait(), terminal.transcript) == (0, "ready\nlast words\n")
+
+
 def test_a_command_that_does_not_read_the_terminal_leaves_what_is_typed(world):
     command = shell(Session(world).argv("echo one; echo two"))
     terminal = Terminal(world, f"read -r; {command} </dev/null; head -n 1")

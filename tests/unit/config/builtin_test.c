@@ -97,5 +97,5 @@ TEST(a_locked_directory_on_the_way_to_a_secret_is_held_in_place)
 {
     enter_project("work", "mkdir -p home/.config/gh; chmod 0 home/.config");
     obey_file_modes();
-    assert_paths(MAKE_POLICY(RULES({ LEVEL_WRITE, .text = "~" })), "guard", "home/.config");
+    assert_paths(DEFAULT_POLICY, "guard", "home/.config");
 }

@@ -25,6 +25,7 @@ libc = ctypes.CDLL(None, use_errno=True)
 dice = random.Random(int(sys.argv[1]))
 pick = dice.choice
 base = os.path.abspath(sys.argv[3])
+workspace = os.stat(".")
 open_files = []
 
 
@@ -105,11 +106,22 @@ def link():
     call("linkat", *at(flags), *at(), flags)
 
 
+def mode_for(name, directory=AT_FDCWD):
+    """cordon lets nobody lock the workspace."""
+    try:
+        is_workspace = os.path.samestat(os.stat(name, dir_fd=None if directory == AT_FDCWD else directory), workspace)
+    except OSError:
+        is_workspace = False
+    return pick(MODES) | (0o500 if is_workspace else 0)
+
+
 def change_mode():
     if chance(.3):
-        return call("fchmod", descriptor(), pick(MODES))
+        fd = descriptor()
+        return call("fchmod", fd, mode_for(fd))
     flags = pick([0, 0, AT_SYMLINK_NOFOLLOW])
-    call("fchmodat", *at(not flags), pick(MODES), flags)
+    directory, name = at(not flags)
+    call("fchmodat", directory, name, mode_for(name, directory), flags)
 
 
 def change_owner():
