@@ -11,6 +11,13 @@ static size_t skip_blank(const char *text, size_t at)
     return at + strspn(text + at, BLANK);
 }
 
+static size_t skip_comments(const char *text, size_t at)
+{
+    for (at = skip_blank(text, at); text[at] == '/'; at = skip_blank(text, at))
+        at = text[at + 1] == '/' ? at + strcspn(text + at, "\r\n") : (size_t)(strstr(text + at + 2, "*/") - text) + 2;
+    return at;
+}
+
 static size_t back_over_blank(const char *text, size_t at)
 {
     while (at > 0 && strchr(BLANK, text[at - 1]))
@@ -206,12 +213,10 @@ void splice_delete(const struct document *document, struct item item, struct tex
     const char *plain = document->plain;
     size_t from = back_over_blank(text, item.start);
     size_t before = back_over_blank(plain, item.start) - 1;
-    size_t after = skip_blank(plain, item.end);
+    size_t after = skip_comments(text, item.end); /* `plain` has no trailing comma. */
     size_t rest = item.end;
-
-    if (plain[after] != ',' && text[skip_blank(text, item.end)] == ',')
-        after = skip_blank(text, item.end); /* A trailing comma. */
     bool takes_next_comma = text[after] == ',';
+
     if (from > before + 1 && would_comment_out(text + from, text[takes_next_comma ? after + 1 : item.end]))
         from = item.start;
     else if (from > before + 1)
