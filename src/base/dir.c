@@ -24,6 +24,11 @@ enum file_type file_type_at(int dir_fd, const char *path)
                                                                                      : file_type_of(status.st_mode);
 }
 
+bool dir_mode_locks_out(mode_t mode)
+{
+    return ~mode & (S_IRUSR | S_IXUSR);
+}
+
 bool dir_look_at_entry(struct dir *dir)
 {
     dir->type = file_type_at(dir->fd, dir->name);

@@ -9,6 +9,7 @@
 enum file_type { FILE_ABSENT, FILE_REGULAR, FILE_DIRECTORY, FILE_SYMLINK, FILE_SPECIAL };
 
 enum file_type file_type_of(mode_t mode);
+bool dir_mode_locks_out(mode_t mode);                      /* Its owner could not list it, or not enter it. */
 enum file_type file_type_at(int dir_fd, const char *path); /* Follows no final symlink. */
 
 struct dir {

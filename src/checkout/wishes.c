@@ -57,7 +57,7 @@ static const char *policy_obstacle(const struct policy *policy, const char *abso
     if (verdict.level < LEVEL_WRITE && verdict.rule != policy->root->rule)
         return rule_is_guard(verdict.rule) ? "it is guarded" : "a rule protects it";
     const struct node *node = policy_find(policy, absolute);
-    if (item->type == FILE_DIRECTORY && ~item->mode & (S_IRUSR | S_IXUSR) && node && node->protected_below)
+    if (item->type == FILE_DIRECTORY && dir_mode_locks_out(item->mode) && node && node->protected_below)
         return "its mode would lock a protected path away";
     const struct rule *below = item->type == FILE_SYMLINK ? policy_protection_below(policy, absolute) : NULL;
     return below && path_within(below->path, absolute) ? "a symlink there would redirect a protected path" : NULL;

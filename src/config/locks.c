@@ -19,7 +19,7 @@ static bool is_locked_by_owner(const char *directory)
 {
     struct stat status;
 
-    return lstat(directory, &status) == 0 && status.st_uid == geteuid() && ~status.st_mode & (S_IRUSR | S_IXUSR) &&
+    return lstat(directory, &status) == 0 && status.st_uid == geteuid() && dir_mode_locks_out(status.st_mode) &&
            !system_is_mounted_read_only(directory);
 }
 

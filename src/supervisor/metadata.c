@@ -149,8 +149,8 @@ long handle_chmod(struct call *call)
 {
     AUTO_SUBJECT struct subject subject = SUBJECT_UNSET;
     long mode = (long)call_value(call, 0);
-    long reply =
-        find_subject(call, (struct change){ .needs = NEEDS_OWNER, .locks_out = ~mode & (S_IRUSR | S_IXUSR) }, &subject);
+    long reply = find_subject(
+        call, (struct change){ .needs = NEEDS_OWNER, .locks_out = dir_mode_locks_out((mode_t)mode) }, &subject);
 
     if (reply)
         return reply;

@@ -4,11 +4,11 @@
  */
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #include "backend/runner/runner.h"
 #include "base/fd.h"
 #include "base/path.h"
+#include "system/system.h"
 
 static int examine(const char *path, struct statx *out)
 {
@@ -51,11 +51,10 @@ int runner_note_landings(const struct plan *plan, landing_list *out, struct cord
 
 static bool has_landed(const struct landing *landing)
 {
-    struct statvfs mount;
     struct statx status;
 
     if (examine(landing->path, &status) < 0 || !(status.stx_attributes & STATX_ATTR_MOUNT_ROOT) ||
-        (landing->is_read_only && (statvfs(landing->path, &mount) < 0 || !(mount.f_flag & ST_RDONLY))))
+        (landing->is_read_only && !system_is_mounted_read_only(landing->path)))
         return false;
     bool is_hosts = device_of(&status) == landing->device;
     return landing->shows_host ? is_hosts && status.stx_ino == landing->inode : !(landing->replaces_host && is_hosts);
